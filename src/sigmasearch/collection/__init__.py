@@ -1,0 +1,1 @@
+"""Items, their links and their features."""

@@ -1,0 +1,1 @@
+"""Matrices: factorisations, iterative solves and their compiled kernels."""

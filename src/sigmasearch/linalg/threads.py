@@ -1,0 +1,33 @@
+"""Run compiled kernels on every core.
+
+Plain threads, not Numba's parallel loops: those abort when two threads of a server enter them at once,
+do not survive a fork, and compile several times slower.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numba
+
+Result = TypeVar("Result")
+
+
+def thread_count() -> int:
+    """The cores this process may use; the NUMBA_NUM_THREADS variable overrides it."""
+    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="sigmasearch")
+
+
+def in_parallel(work: Callable[[int, int], Result], count: int) -> list[Result]:
+    """Split range(count) into one stretch per core and call work(start, stop) on each."""
+    parts = max(1, min(thread_count(), count))
+    edges = [count * part // parts for part in range(parts + 1)]
+    others = [_pool(os.getpid()).submit(work, edges[part], edges[part + 1]) for part in range(1, parts)]
+    return [work(edges[0], edges[1]), *(other.result() for other in others)]

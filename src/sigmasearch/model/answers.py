@@ -1,0 +1,74 @@
+"""The answers given so far, shared by every posterior that conditions on them."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sigmasearch.arrays import Indices, Matrix
+
+
+class Answer(NamedTuple):
+    """What a person said about an item, as one number per output."""
+
+    values: tuple[float, ...]
+    noise: float | None = None
+    """The variance of one such answer, if it is not the model's."""
+    repeats: int = 1
+    """How many answers `values` is the average of."""
+
+
+class Answers:
+    """Current answers by item position, with a journal that lets a posterior catch up on changes."""
+
+    def __init__(self, baseline: tuple[float, ...]) -> None:
+        self.baseline = baseline
+        """The prior mean of each output, for models that do not set their own."""
+        self.current: dict[int, Answer] = {}
+        self.pending: dict[int, None] = {}
+        """Items out for judgement, in order: each counts as observed at its own posterior mean."""
+        self.journal: list[int] = []
+        self._slots: dict[int, int] = {}
+        self._positions = np.empty(64, dtype=np.int64)
+        self._values = np.empty((64, len(baseline)))
+
+    def __len__(self) -> int:
+        return len(self.current)
+
+    @property
+    def positions(self) -> Indices:
+        """The answered items, in the order of their first answers."""
+        return self._positions[: len(self.current)]
+
+    @property
+    def values(self) -> Matrix:
+        """One row per answered item, in the order of `positions`."""
+        return self._values[: len(self.current)]
+
+    def put(self, position: int, answer: Answer) -> None:
+        slot = self._slots.setdefault(position, len(self.current))
+        if slot == len(self._positions):
+            self._positions = np.concatenate([self._positions, self._positions])
+            self._values = np.concatenate([self._values, self._values])
+        self._positions[slot] = position
+        self._values[slot] = answer.values
+        self.current[position] = answer
+        self.journal.append(position)
+
+    def remove(self, position: int) -> None:
+        slot, count = self._slots[position], len(self.current)
+        self._positions[slot : count - 1] = self._positions[slot + 1 : count]
+        self._values[slot : count - 1] = self._values[slot + 1 : count]
+        del self.current[position]
+        self._slots = {answered: slot for slot, answered in enumerate(self.current)}
+        self.journal.append(position)
+
+    def put_pending(self, position: int) -> None:
+        self.pending[position] = None
+        self.journal.append(position)
+
+    def copy(self) -> Self:
+        twin = type(self)(self.baseline)
+        twin.current, twin.pending, twin._slots = dict(self.current), dict(self.pending), dict(self._slots)
+        twin.journal = list(self.journal)
+        twin._positions, twin._values = self._positions.copy(), self._values.copy()
+        return twin

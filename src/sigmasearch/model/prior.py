@@ -1,0 +1,130 @@
+"""What a prior promises, and what it must give once observations arrive."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, Protocol, Self
+
+from sigmasearch.arrays import Arrays, Matrix, Vector
+from sigmasearch.collection.items import Collection
+from sigmasearch.model.answers import Answer
+
+SolverName = Literal["auto", "direct", "iterative"]
+
+
+class Observation(NamedTuple):
+    """An item's observed value for each output, and the noise variance, which may be 0."""
+
+    values: tuple[float, ...]
+    noise: float
+
+
+class Conditional(Protocol):
+    """The numbers of a prior conditioned on some observations. C is its covariance.
+
+    Arrays may be overwritten by the next update, and callers must not write to them.
+    """
+
+    @property
+    def means(self) -> Matrix:
+        """Items × outputs, with each output contiguous."""
+
+    @property
+    def variance(self) -> Vector: ...
+
+    @property
+    def variance_range(self) -> tuple[Vector, Vector] | None:
+        """Likely lower and upper limits where variances are estimates; None where they are exact."""
+
+    @property
+    def row_sums(self) -> Vector:
+        """C·1."""
+
+    @property
+    def square_sums(self) -> Vector:
+        """diag(C²). Costs nothing until first read."""
+
+    def column(self, position: int) -> Vector: ...
+
+    def apply(self, vector: Vector) -> Vector:
+        """C·vector."""
+
+    def update(self, position: int, old: Observation | None, new: Observation | None) -> bool:
+        """Add, replace or drop one observation. False means digits were lost: discard this object."""
+
+    def copy(self) -> Self: ...
+
+    def save(self) -> Arrays:
+        """What `Prior.restore` needs; empty where conditioning afresh is as quick."""
+
+
+class Prior(ABC):
+    """A Gaussian over the items and the noise of a label. Immutable, so goals can share it."""
+
+    def __init__(self, items: Collection, noise: float, mean: float | None) -> None:
+        self.items = items
+        self.noise = noise
+        self.mean = mean
+        """None leaves the prior mean to the goal."""
+
+    @property
+    @abstractmethod
+    def solver(self) -> str:
+        """The path that posteriors take: "direct", "iterative" or "kernel"."""
+
+    @property
+    def non_negative(self) -> bool:
+        """Whether covariances are never negative and only shrink as labels arrive."""
+        return False
+
+    @property
+    def dominant(self) -> bool:
+        """Whether, in addition, no covariance exceeds the variances in its row and column."""
+        return False
+
+    @property
+    def sources(self) -> Mapping[str, "Prior"]:
+        """The priors that this one is a sum of, by name ("links", "text", ...); empty if it is not a sum."""
+        return {}
+
+    @property
+    @abstractmethod
+    def diagonal(self) -> Vector:
+        """diag K."""
+
+    @abstractmethod
+    def apply(self, vector: Vector) -> Vector:
+        """K·vector."""
+
+    @abstractmethod
+    def precision(self) -> Any:
+        """K⁻¹, as a sparse or dense matrix."""
+
+    def baseline(self, default: tuple[float, ...]) -> tuple[float, ...]:
+        """The prior mean of each output, given the goal's choice."""
+        return default if self.mean is None else (self.mean,) * len(default)
+
+    def observe(self, position: int, answer: Answer) -> Observation:
+        """How this prior hears an answer."""
+        return Observation(
+            answer.values, (self.noise if answer.noise is None else answer.noise) / answer.repeats
+        )
+
+    @abstractmethod
+    def condition(self, observations: Mapping[int, Observation], baseline: tuple[float, ...]) -> Conditional:
+        """Condition on all the observations at once."""
+
+    @abstractmethod
+    def updates_per_rebuild(self, observed: int) -> float:
+        """About how many single updates cost as much as conditioning on `observed` items at once."""
+
+    def restore(
+        self, saved: Arrays, observations: Mapping[int, Observation], baseline: tuple[float, ...]
+    ) -> Conditional:
+        """Revive `Conditional.save` output, which was made with exactly these observations."""
+        return self.condition(observations, baseline)
+
+
+class Model(Protocol):
+    """Settings that turn any collection into a prior. Its repr must state them all."""
+
+    def prior(self, items: Collection, solver: SolverName = "auto") -> Prior: ...
