@@ -1,0 +1,247 @@
+"""CSV, TSV and lists separated by spaces."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from sigmasearch.arrays import Indices
+from sigmasearch.formats import limits
+from sigmasearch.formats.files import File
+from sigmasearch.formats.header import (
+    SAMPLE_ROWS,
+    Expected,
+    column_names,
+    filled,
+    find_header,
+    names_columns,
+    tidy,
+)
+from sigmasearch.formats.options import Options
+from sigmasearch.formats.parts import Refused
+from sigmasearch.formats.table import Table, cell_too_long, refusal
+
+# A cell that starts like this would run as a formula, so `writers` puts an apostrophe before it.
+FORMULA_START = r"'*[=+\-@＝＋－＠]"
+
+_NO_SEPARATOR = "\x1f"
+_SEPARATORS = ("\t", ";", ",", "|")
+_COMMENT = r"(?m)^[#%](?:[ \t#%].*)?$"
+_CHUNK_ROWS = 100_000
+
+# A row's first line, its last line, and its cells or else the reason why it has none.
+Parsed = tuple[int, int, list[str] | str]
+
+
+def read_delimited(file: File, expected: Expected, options: Options) -> Table:
+    text, separator = file.text, options.separator
+    if declared := re.match(r'(?i)"?sep=(.)"?.*', text):  # Excel's own hint.
+        text, separator = text[declared.end() :], separator or declared[1]
+    if expected.plain_list:
+        text = _without_annotations(text)
+    start_lines = _first_lines(text)
+    separator = separator or _find_separator(file.name, start_lines, expected, options)
+    if separator == " ":
+        text = _single_spaced(text)
+        start_lines = _first_lines(text)
+
+    sample = list(islice(_rows(file.name, start_lines, separator), SAMPLE_ROWS))
+    rows = _cells(sample)
+    first = find_header(rows, expected, options)
+    for line, _, cells in sample[: first + 1]:
+        if isinstance(cells, str) and not expected.known(rows[first], options):
+            raise refusal(f"{file.name}, line {line}", cells, "Correct the quotation marks")
+    has_header = names_columns(rows[first:], expected, options)
+    header = rows[first] if has_header else [""] * _usual_width(rows[first:])
+    limits.check_shape(file.name, 0, len(header))
+    skip = sample[first][1] if has_header else sample[first][0] - 1
+    body = text[sum(map(len, start_lines[:skip])) :].rstrip("\n")
+
+    columns = column_names(header, has_header)
+    refused: list[Refused] = []
+    notes: list[str] = []
+    frame = _read_regular(body, separator, columns)
+    if frame is not None:
+        lines: Indices = np.arange(skip + 1, skip + 1 + len(frame))
+    else:
+        parsed = _rows(file.name, _split_lines(body), separator, skip)
+        frame, lines = _read_irregular(file.name, parsed, columns, options, refused, notes)
+    if "'" in body:
+        frame = frame.with_columns(pl.all().str.replace(rf"^\s*'({FORMULA_START})", "$1"))
+    kind = {"\t": "TSV", " ": "space-separated text"}.get(separator, "CSV")
+    table = Table(file.name, kind, frame, lines, options, has_header=has_header, refused=refused, notes=notes)
+    return tidy(table, header, skipped=sum(1 for row in rows[:first] if filled(row)))
+
+
+def _without_annotations(text: str) -> str:
+    """Blank the comments of an edge list, and unwrap the attributes that NetworkX writes."""
+    if "#" in text or "%" in text:
+        text = _replaced(text, _COMMENT, "")
+    if text.rstrip().endswith("}"):
+        text = _replaced(text, r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]+).*\}$", "$1")
+        text = _replaced(text, r"(?m)\{(?:'.*)?\}$", "1")
+    return text
+
+
+def _single_spaced(text: str) -> str:
+    return _replaced(_replaced(text, r"[ \t]{2,}|\t", " "), r"(?m)^ | $", "")
+
+
+def _replaced(text: str, pattern: str, replacement: str) -> str:
+    # Polars scans 100 MB in a fraction of the time that `re` needs.
+    return pl.Series([text]).str.replace_all(pattern, replacement).item()
+
+
+def _split_lines(text: str) -> list[str]:
+    return [line + "\n" for line in text.split("\n")]
+
+
+def _first_lines(text: str) -> list[str]:
+    end = 0
+    for _ in range(2_000):
+        end = text.find("\n", end) + 1
+        if not end:
+            return _split_lines(text)
+    return _split_lines(text[: end - 1])
+
+
+def _cells(sample: Sequence[Parsed]) -> list[list[str]]:
+    return [[] if isinstance(cells, str) else cells for _, _, cells in sample]
+
+
+def _usual_width(rows: Sequence[Sequence[str]]) -> int:
+    widths = [len(row) for row in rows if filled(row)] or [1]
+    return max(sorted(set(widths), reverse=True), key=widths.count)
+
+
+def _find_separator(name: str, lines: list[str], expected: Expected, options: Options) -> str:
+    def merit(separator: str) -> tuple[int, bool, float, int]:
+        source = [" ".join(line.split()) for line in lines[:200]] if separator == " " else lines
+        sample = list(islice(_rows(name, source, separator), SAMPLE_ROWS))
+        rows = _cells(sample)
+        first = find_header(rows, expected, options)
+        width = len(rows[first])
+        below = [cells for _, _, cells in sample[first:] if isinstance(cells, str) or filled(cells)]
+        agreeing = sum(isinstance(cells, list) and len(cells) == width for cells in below) / (len(below) or 1)
+        known = expected.known(rows[first], options)
+        if width == 1:  # Any line is a row of one column, so a familiar word in it proves little.
+            known = int(known and not expected.plain_list and len(rows[first][0].split()) <= 2)
+        return known, width > 1 and (known > 0 or agreeing > 0.5), agreeing, width
+
+    start = "".join(lines[:SAMPLE_ROWS])
+    merits = {sep: merit(sep) for sep in (*(s for s in _SEPARATORS if s in start), _NO_SEPARATOR)}
+    best = max(merits, key=merits.__getitem__)
+    if expected.plain_list:
+        decimal_commas = re.fullmatch(r"(?:\s*[^\s,]+ +[^\s,]+ +\d+(?:,\d+)? *\n)+\s*", start)
+        if decimal_commas or not merits[best][1] or (best == "\t" and merit(" ")[2] > merits[best][2] == 0):
+            return " "
+    return best
+
+
+def _rows(name: str, lines: list[str], separator: str, offset: int = 0) -> Iterator[Parsed]:
+    """Parse strictly, and after a broken row start again on its next line, so that it swallows nothing."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    done = 0
+    while done < len(lines):
+        start = done
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                first, done = done + 1, start + reader.line_num
+                yield offset + first, offset + done, cells
+        except csv.Error as error:
+            if "field limit" in str(error):
+                if len(lines[start + reader.line_num - 1]) > limits.CELL_CHARACTERS:
+                    raise cell_too_long(f"{name}, line {offset + done + 1}") from None
+            done += 1
+            yield offset + done, offset + done, _loosely_quoted(lines[done - 1], separator)
+
+
+def _loosely_quoted(line: str, separator: str) -> list[str] | str:
+    """Read a line whose quotation marks pair up but break the rules, as in `"Cats" and dogs,1999`."""
+    if line.count('"') % 2:
+        return "a quotation mark opens a cell and is never closed"
+    between = re.escape(separator)
+    cell = rf' *"((?:[^"]|"")*+)" *(?:{between}|\Z)|([^{between}]*)(?:{between}|\Z)'
+    text, cells, position = line.rstrip("\n"), [], 0
+    for match in re.finditer(cell, text):
+        if match.start() == len(text) and position and not text.endswith(separator):
+            break
+        if match[1] is None and match[2].count('"') % 2:
+            return "a quotation mark inside a quoted cell is not doubled"
+        cells.append(match[2] if match[1] is None else match[1].replace('""', '"'))
+        position = match.end()
+    return cells
+
+
+def _read_regular(body: str, separator: str, columns: list[str]) -> pl.DataFrame | None:
+    """The fast path, for when every line is one full row and quotation marks hide nothing."""
+    count = body.count("\n") + 1
+    if len(columns) < 2 or body.count(separator) != count * (len(columns) - 1):
+        return None
+    if '"' in body:
+        between = f"\\x{ord(separator):02x}"
+        cell = rf'(?:"[^"\n{between}]*"|[^"\n{between}]*)'
+        if not pl.Series([body]).str.contains(rf"\A{cell}(?:[\n{between}]{cell})*\z").item():
+            return None
+    try:
+        schema = dict.fromkeys(columns, pl.String)
+        frame = pl.read_csv(body.encode() + b"\n", has_header=False, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    return frame if len(frame) == count else None
+
+
+def _read_irregular(
+    name: str,
+    parsed: Iterator[Parsed],
+    columns: list[str],
+    options: Options,
+    refused: list[Refused],
+    notes: list[str],
+) -> tuple[pl.DataFrame, Indices]:
+    width, schema = len(columns), dict.fromkeys(columns, pl.String)
+    chunks, cells_so_far, lines, short = [], [], [], []
+
+    def flush() -> None:
+        chunks.append(pl.DataFrame({c: cells_so_far[n::width] for n, c in enumerate(columns)}, schema=schema))
+        cells_so_far.clear()
+        limits.check_shape(name, len(lines), width)
+
+    for line, _, cells in parsed:
+        if isinstance(cells, str) or len(cells) != width:
+            if not isinstance(cells, str) and not filled(cells):
+                continue
+            if fault := _fault(cells, width):
+                if not options.skip_bad_rows:
+                    raise refusal(f"{name}, line {line}", *fault)
+                refused.append(Refused(line, fault[0]))
+                continue
+            if len(cells) < width:
+                short.append(line)
+            cells = [*cells, *[""] * width][:width]
+        cells_so_far += cells
+        lines.append(line)
+        if len(cells_so_far) >= 10 * _CHUNK_ROWS:
+            flush()
+    flush()
+    if short:
+        notes.append(f"{len(short):,} rows end early, first on line {short[0]}. Their last cells are empty.")
+    return pl.concat(chunks), np.array(lines, dtype=np.int64)
+
+
+def _fault(cells: list[str] | str, width: int) -> tuple[str, str] | None:
+    """Why a row does not fit the table, and the fix. Empty cells at the end may be missing or extra."""
+    if isinstance(cells, str):
+        return cells, 'Close it, and write a quotation mark that is part of the text as ""'
+    if filled(cells[width:]):
+        cause = f"the row has {len(cells)} cells, but the table has {width} columns"
+        return cause, "Put quotation marks around any text that holds the separator"
+    if len(cells) == 1 and width > 2:
+        cause = f"the row has 1 cell, but the table has {width} columns"
+        return cause, "Put quotation marks around any text that holds a line break"
+    return None

@@ -1,0 +1,158 @@
+"""Read one source of links: an edge list in any table format, or a graph file."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sigmasearch.arrays import Indices
+from sigmasearch.errors import InputError
+from sigmasearch.formats import header, names
+from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
+from sigmasearch.formats.numbers import column_numbers
+from sigmasearch.formats.options import Options, flag, listed, shown
+from sigmasearch.formats.parts import Links
+from sigmasearch.formats.table import Table
+from sigmasearch.formats.tables import read_table
+from sigmasearch.formats.weighting import checked_amounts, is_amount_name, weigh
+
+_TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt|totaal|totale):?$"
+
+
+def read_links(source: Any, options: Options | None = None) -> Links:
+    """Read a file or a data frame."""
+    options = options or Options()
+    if is_path(source):
+        source = open_file(source, options.encoding)
+        if source.format in GRAPH_FORMATS:
+            from sigmasearch.formats.graphs import read_graph
+
+            return read_graph(source, options)
+    table = read_table(source, header.EDGES, options)
+    if not len(table):
+        raise InputError(f"{table.name} holds no links.")
+    ends = _end_columns(table)
+    _check_ends(table, ends)
+    column = weight_column(table, ends)
+    amounts = checked_amounts(table, column, ends)
+    ids, sources, targets = _numbered(table, ends)
+    weights, weighting = weigh(table, column, amounts, sources, targets)
+    return Links(
+        table.name, ids, sources, targets, weights, table.format, weighting, table.refused, table.notes
+    )
+
+
+def _end_columns(table: Table) -> tuple[str, str]:
+    options = table.options
+    source = options.source_column and table.named("source_column", options.source_column)
+    target = options.target_column and table.named("target_column", options.target_column)
+    if source and target:
+        if source == target:
+            raise table.choice_error("target_column", "the two ends of a link need different columns")
+        return source, target
+    if len(table.columns) < 2:
+        raise InputError(
+            f"{table.name} has one column, but a link needs two ends. "
+            f"If the columns were not told apart, pass {flag('separator', 'CHARACTER')}."
+        )
+    pairs = [
+        pair
+        for pair in _named_pairs(table.columns)
+        if source in (None, pair[0]) and target in (None, pair[1])
+    ]
+    if len(pairs) > 1:  # "from_id" and "to_id" are surer than "from_name" and "to_name".
+        pairs = [pair for pair in pairs if {"id", "account"} & set(names.words(pair[0]))] or pairs
+    if len(pairs) == 1:
+        return pairs[0]
+    others = [c for c in table.columns if not _is_weight_name(c) and not c.startswith("unnamed")]
+    if not (pairs or source or target):
+        if not table.has_header:
+            if len(table.columns) > 20:
+                raise InputError(f"{table.name} looks like a matrix. List one link on each row, as two ids.")
+            return table.columns[0], table.columns[1]
+        if len(others) == 2 and not any(map(names.is_link_name, others)) and not _is_labels(others):
+            table.notes.append(f"Took {listed(others)} as the ends of the links.")
+            return others[0], others[1]
+    problem = f"cannot tell which columns hold the ends of the links ({flag('source_column')} and {flag('target_column')})"
+    raise table.choice_error("target_column" if source else "source_column", problem)
+
+
+def _is_labels(columns: list[str]) -> bool:
+    return bool(names.matching(columns, ("label", "title", "abstract", "text", "decision")))
+
+
+def _named_pairs(columns: list[str]) -> list[tuple[str, str]]:
+    """Columns named like "from" and "to" or, failing that, like "from_account" and "to_account"."""
+    folded = {names.fold(column): column for column in reversed(columns)}
+    exact = [(folded[a], folded[b]) for a, b in names.END_PAIRS if a in folded and b in folded]
+    if exact:
+        return exact[:1]
+    pairs = []
+    for a, b in [*(pair for pair in names.END_PAIRS if len(pair[0]) > 1), ("1", "2"), ("a", "b")]:
+        for name, column in folded.items():
+            for twin in (b + name.removeprefix(a), name.removesuffix(a) + b):
+                fits = name in (a + twin.removeprefix(b), twin.removesuffix(b) + a)
+                if fits and twin in folded and not {"date", "time", "balance"} & set(names.words(column)):
+                    pairs.append((column, folded[twin]))
+    return sorted({pair for pair in pairs if "balance" not in pair[0].casefold()})
+
+
+def _is_weight_name(column: str) -> bool:
+    return names.fold(column) in names.WEIGHTS or "weight" in names.words(column) or is_amount_name(column)
+
+
+def weight_column(table: Table, ends: tuple[str, str]) -> str | None:
+    options = table.options
+    if options.weighting == "count":
+        return None
+    if options.weight_column is not None:
+        return table.named("weight_column", options.weight_column)
+    others = [column for column in table.columns if column not in ends]
+    if not table.has_header:
+        found = [c for c in others[:1] if table.text(c).head(100).str.contains(r"^\W*\d[\d.,eE+-]*$").any()]
+        found = [c for c in found if not table.text(c).head(100).str.contains(r"^\d{4}-\d\d-\d\d").any()]
+    else:
+        found = (
+            names.matching(others, ("weight",))
+            or names.matching(others, ("amount",))
+            or [column for column in others if _is_weight_name(column)]
+        )
+    if len(found) > 1:
+        raise table.choice_error("weight_column", "several columns could weigh the links", found)
+    if found:
+        return found[0]
+    if options.weighting != "auto":
+        raise table.choice_error("weight_column", "no column has a usual name for amounts")
+    if numeric := [column for column in others if column_numbers(table.text(column).head(100)) is not None]:
+        table.notes.append(f"Did not weigh the links by {listed(numeric, 5)}. {flag('weight_column')} would.")
+    return None
+
+
+def _check_ends(table: Table, ends: tuple[str, str]) -> None:
+    sources, targets = map(table.text, ends)
+    missing = ((sources == "") | (targets == "")).to_numpy(writable=True)
+    if missing[-1] and table.frame.tail(1).select(pl.col(pl.String).str.contains(_TOTAL)).to_numpy().any():
+        table.notes.append(f"Skipped the totals on {table.unit} {table.lines[-1]}.")
+        table.keep(np.arange(len(table)) < len(table) - 1)
+        missing = missing[:-1]
+
+    def cause(row: int) -> str:
+        return f"a link needs two ends, but {shown(ends[sources[row] != ''])} is empty"
+
+    table.refuse(missing, cause, "Fill it in")
+
+
+def _numbered(table: Table, ends: tuple[str, str]) -> tuple[list[str], Indices, Indices]:
+    """The distinct ids in order of appearance, and each end's position among them."""
+    count = len(table)
+    cells = pl.concat([table.text(column).alias("id") for column in ends])
+    integers = cells.cast(pl.UInt32, strict=False)
+    if count and integers.null_count() and cells.str.contains(r"^\d+(\.0)?$").all():
+        # A column with a gap in it becomes floats in pandas, and then 12 in one column is 12.0 in the other.
+        cells = cells.str.strip_suffix(".0")
+    interleaved = cells.gather(np.arange(2 * count).reshape(2, count).T.ravel())
+    ids = interleaved.unique(maintain_order=True)
+    numbers = ids.to_frame().with_row_index("number")
+    joined = cells.to_frame().join(numbers, on="id", how="left", maintain_order="left")
+    positions = joined.get_column("number").cast(pl.Int32).to_numpy()
+    return ids.to_list(), positions[:count], positions[count:]

@@ -1,0 +1,136 @@
+"""Find the row that names the columns, below any title, export details or comments."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from sigmasearch.formats import names
+from sigmasearch.formats.options import Options
+from sigmasearch.formats.table import Table, distinct_names
+
+SAMPLE_ROWS = 80
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What kind of table is being looked for."""
+
+    recognises: Callable[[str], bool]
+    plain_list: bool
+    """Whether it may be bare data with comments, separated by spaces and without a header."""
+
+    def known(self, row: Row, options: Options) -> int:
+        """How many of a row's cells look like column names."""
+        chosen = {names.fold(name) for name in _chosen_names(options)}
+        cells = {cell.strip() for cell in row[:200] if 0 < len(cell) <= 60}
+        return sum(self.recognises(cell) or names.fold(cell) in chosen for cell in cells)
+
+
+RECORDS = Expected(names.is_record_name, plain_list=False)
+EDGES = Expected(names.is_link_name, plain_list=True)
+LABELS = Expected(names.is_label_name, plain_list=True)
+NUMBERS = Expected(names.is_id_name, plain_list=True)
+
+
+def _chosen_names(options: Options) -> list[str]:
+    single = (options.id_column, options.title_column, options.label_column, options.time_column)
+    ends = (options.source_column, options.target_column, options.weight_column)
+    return [*filter(None, single + ends), *options.text_column, *options.participant_columns]
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_header(rows: Sequence[Row], expected: Expected, options: Options) -> int:
+    """The position of the table's first row, which is its header if it has one."""
+    widths = [filled(row) for row in rows]
+    if not any(widths):
+        return 0
+    counts = Counter(filter(None, widths))
+    typical = max(counts, key=lambda width: (counts[width], width))
+    # The first row that is about as full as most rows. An index column may leave one name empty.
+    enough = typical if typical <= 2 else typical - 1
+    first = next(position for position, width in enumerate(widths) if width >= enough)
+    if options.header is False:
+        return first
+
+    known = [expected.known(row, options) for row in rows[: SAMPLE_ROWS // 2]]
+    best = max(range(len(known)), key=lambda position: (known[position], widths[position], -position))
+    if not known[best]:
+        return first
+    # A data cell may happen to read "title", so one familiar name must be backed by the layout.
+    set_apart = max(widths[:best], default=0) < widths[best] or (best > 0 and widths[best - 1] == 0)
+    if known[best] >= 2 and not any(map(_is_number, rows[best])):
+        return best
+    if set_apart and (best <= first or not any(known[:best])):
+        return best
+    return next(
+        (position for position in range(first + 1) if position < len(known) and known[position]), first
+    )
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(r"\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\s*", cell) is not None
+
+
+def names_columns(rows: Sequence[Row], expected: Expected, options: Options) -> bool:
+    """Whether the first of these rows is a header, and not data."""
+    if not expected.plain_list:
+        return options.header is not False
+    if options.header is not None:
+        return options.header
+    first = [cell.strip() for cell in rows[0]]
+    below = [[cell.strip() for cell in row] for row in rows[1:] if filled(row)]
+    if first[:2] == ["0", "1"] and first == [str(n) for n in range(len(first))] and len(first) > 3:
+        return True  # A data frame's default column names.
+    if any(map(_is_number, first)):
+        return False
+    if expected.known(first, options) >= 2:
+        return True
+    for position, cell in enumerate(first):
+        column = [row[position] for row in below if position < len(row) and row[position]]
+        has_digits = [any(map(str.isdigit, value)) for value in column]
+        if cell and column and (all(map(_is_number, column)) or (all(has_digits) and cell.isalpha())):
+            return True
+    if any(cell and cell in row for cell in first for row in below):
+        return False
+    return expected.known(first, options) > 0 or _is_numbered_pair(first)
+
+
+def _is_numbered_pair(row: Row) -> bool:
+    stems = [re.fullmatch(r"(?i)(node|vertex|id|user|account|item)[ _]?[12ab]", cell) for cell in row[:2]]
+    return len(stems) == 2 and all(stems)
+
+
+def column_names(first_row: Row, has_header: bool) -> list[str]:
+    return distinct_names(first_row) if has_header else [f"column {n + 1}" for n in range(len(first_row))]
+
+
+def tidy(table: Table, header: Row, skipped: int) -> Table:
+    """Drop what spreadsheets leave behind: empty rows, empty unnamed columns and repeated headers."""
+    frame = table.frame
+    used = [
+        column
+        for column, typed in zip(frame, header, strict=True)
+        if (table.has_header and typed.strip()) or (column != "").any()
+    ]
+    table.frame = frame = pl.DataFrame(used)
+    if skipped:
+        table.notes.append(f"Skipped {skipped:,} {table.unit}{'s' * (skipped > 1)} above the table.")
+    if not used:
+        table.lines = table.lines[:0]
+        return table
+    table.keep(frame.select(pl.any_horizontal(pl.all() != "")).to_series().to_numpy())
+    if table.has_header and len(used) > 1:
+        same = [pl.nth(n) == column.name for n, column in enumerate(used[:20])]
+        repeated = table.frame.select(pl.all_horizontal(same)).to_series().to_numpy()
+        if repeated.any():
+            table.notes.append(f"Skipped {repeated.sum():,} repeats of the header.")
+            table.keep(~repeated)
+    return table

@@ -1,0 +1,115 @@
+"""The usual names of columns, and what each says about its content."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+
+def fold(name: str) -> str:
+    """A name without case, accents, spaces or punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def words(name: str) -> list[str]:
+    """The words of a name such as "customerID" or "is_fraud"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(map(fold, text.split()))
+
+
+# Earlier names win over later ones.
+RECORD_ROLES = {
+    "id": _names(
+        "id record_id item_id node_id doc_id document_id identifier internal_id uid uuid "
+        "key lens_id central_id node ref_id"
+    ),
+    "title": _names(
+        "title primary_title article_title document_title paper_title item_title ti t1 headline subject "
+        "titel titre título titolo 标题 题名 タイトル 제목 название заголовок"
+    ),
+    "text": _names(
+        "abstract abstract_note abstract_text ab notes_abstract n2 text body full_text content contents "
+        "message description summary zusammenfassung résumé resumen resumo samenvatting 摘要 аннотация текст"
+    ),
+    "doi": _names("doi do di doi_link doi_url"),
+    "pmid": _names("pmid pubmed_id medline_pmid pubmed pm"),
+    "year": _names("year publication_year published_year pub_year py y1 jahr année año date_published date"),
+    "authors": _names("authors author author_names author_full_names au a1 first_author autoren auteurs"),
+    "image": _names("image image_path image_file img photo picture file_name file_path file path"),
+}
+
+# The two ends of a link go by names that come in pairs.
+END_PAIRS = [
+    (fold(source), fold(target))
+    for pair in """source:target from:to src:dst src:dest src:tgt src:trg source:destination source:dest
+    sender:receiver sender:recipient origin:destination orig:dest payer:payee originator:beneficiary
+    debtor:creditor citing:cited follower:followee follower:followed caller:callee buyer:seller parent:child
+    head:tail start:end left:right u:v i:j von:nach von:an quelle:ziel de:vers origen:destino""".split()  # noqa: SIM905
+    for source, target in [pair.split(":")]
+]
+WEIGHTS = _names("weight weights edge_weight w strength similarity count frequency gewicht poids peso value")
+AMOUNTS = _names("amount amt total sum payment price betrag montant importe bedrag")
+LABELS = _names(
+    "decision answer label labels label_included final_included included include relevant class "
+    "judgement judgment category target y"
+)
+NOTES = _names("note notes comment comments")
+TIMES = _names("time timestamp datetime date sent when created_at")
+
+# A feature with one of these words in its name might give the answer away.
+DECISION_WORDS = frozenset(
+    """label labels labeled labelled class classes target decision decisions answer answers included include
+    inclusion excluded exclude exclusion relevant relevance irrelevant judgement judgment judged verdict
+    outcome truth gold consensus screening screened eligible eligibility reviewer annotation annotator
+    prediction predicted probability rank fraud fraudulent flagged suspicious spam responsive privileged
+    laundering sar duplicate asreview note notes""".split()  # noqa: SIM905
+)
+ID_WORDS = frozenset({"id", "ids", "uid", "uuid", "guid", "key", "identifier", "index", "idx", "unnamed"})
+BOOKKEEPING = frozenset(
+    _names(
+        "doi pmid pmcid pmc issn issns isbn eid pui coden url link pages page start_page end_page page_start "
+        "page_end first_page last_page page_count num_pages accession_number art_no row row_number no nr"
+    )
+)
+# With a title, any of these marks a list of references, whose other columns say nothing about the topic.
+BIBLIOGRAPHIC = frozenset(
+    _names(
+        "abstract abstract_note ab doi pmid pubmed_id issn journal source_title publication_title authors "
+        "author_names short_title publication_year"
+    )
+)
+
+_RECORD_NAMES = frozenset(name for names in RECORD_ROLES.values() for name in names)
+_END_WORDS = frozenset(name for pair in END_PAIRS for name in pair if len(name) > 1)
+
+
+def is_record_name(name: str) -> bool:
+    return fold(name) in _RECORD_NAMES or is_id_name(name)
+
+
+def is_link_name(name: str) -> bool:
+    parts = words(name)
+    return (0 < len(parts) <= 4 and not any(map(str.isdigit, name))) and (
+        not _END_WORDS.isdisjoint(parts) or (len(name) > 1 and fold(name) in WEIGHTS + AMOUNTS)
+    )
+
+
+def is_label_name(name: str) -> bool:
+    return is_record_name(name) or (len(name) > 1 and fold(name) in LABELS)
+
+
+def is_id_name(name: str) -> bool:
+    parts = words(name)
+    return 0 < len(parts) <= 3 and parts[-1] == "id"
+
+
+def is_decision_name(name: str) -> bool:
+    return fold(name) in ("y", "result") or not DECISION_WORDS.isdisjoint(words(name))
+
+
+def matching(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The columns that go by any of the names, best name first."""
+    order = {name: rank for rank, name in reversed(list(enumerate(names)))}
+    return sorted((column for column in columns if fold(column) in order), key=lambda c: order[fold(c)])

@@ -1,0 +1,103 @@
+"""Numbers as people and spreadsheets write them: decimal commas, grouped thousands, currencies, brackets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sigmasearch.arrays import Vector
+from sigmasearch.errors import InputError
+from sigmasearch.formats.options import flag, shown
+from sigmasearch.formats.table import Table, cell_text
+
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", ".")
+
+_CURRENCY = r"(?:\p{Sc}|US\$|R\$|kr\.?|zł|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|BTC|ETH)"
+_GROUPS = r"\d{{1,3}}(?:(?:{0}\d\d)*{0}\d{{3}}|(?:{0}\d{{3}})+)"  # Indian grouping included.
+_FORMS = {
+    ".": rf"^[-+]?(?:(?:\d+|{_GROUPS.format('[, ]')})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$",
+    ",": rf"^[-+]?(?:(?:\d+|{_GROUPS.format('[. ]')})(?:,\d*)?|,\d+)(?:[eE][-+]?\d+)?$",
+}
+
+
+class AmbiguousNumberError(InputError):
+    def __init__(self, message: str, row: int = 0):
+        super().__init__(message)
+        self.row = row
+
+
+def parse_numbers(cells: pl.Series, decimal: str | None = None, *, likely: str | None = None) -> Vector:
+    """Floats, with NaN for cells that are not numbers.
+
+    One decimal mark holds for the whole column. Where the cells allow both, as "1,234" does, `likely`
+    decides, and without it this raises AmbiguousNumberError. A lone point is a decimal point unless
+    `likely` says otherwise, in which case it too is ambiguous.
+    """
+    if cells.dtype.is_numeric():
+        return cells.cast(pl.Float64).to_numpy(writable=True)
+    plain = cells.cast(pl.Float64, strict=False)
+    if decimal != "," and likely != "," and not plain.null_count():
+        return plain.to_numpy(writable=True)
+    text = _bare(cells)
+    fits = {mark: text.str.contains(form) & ~_zero_group(text, mark) for mark, form in _FORMS.items()}
+    if decimal is None:
+        only_point, only_comma = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
+        decimal = "," if only_comma > only_point else "."
+        doubtful = fits["."] & fits[","] & text.str.contains("[.,]" if likely == "," else ",")
+        if not only_point and not only_comma and likely != "." and doubtful.any():
+            row = doubtful.arg_true()[0]
+            raise AmbiguousNumberError(
+                f"the mark in {shown(cells[row])} could set off decimals or thousands. "
+                f"Pass {flag('decimal', ',')} or {flag('decimal', '.')} to say which is the decimal mark.",
+                row,
+            )
+    digits = text.str.replace_all("[, ]" if decimal == "." else "[. ]", "").str.replace(",", ".")
+    values = digits.cast(pl.Float64, strict=False).to_numpy()
+    infinite = plain.is_infinite().fill_null(False).to_numpy()
+    return np.where(fits[decimal].to_numpy() | infinite, values, np.nan)
+
+
+def _zero_group(text: pl.Series, decimal: str) -> pl.Series:
+    """0,125 has no thousands."""
+    return text.str.contains(r"^[-+]?0\d*," if decimal == "." else r"^[-+]?0\d*\.")
+
+
+def _bare(cells: pl.Series) -> pl.Series:
+    """Without currency, and with any way of marking a negative number turned into a leading minus."""
+    if not cells.str.contains(r"[^0-9.,]").any():
+        return cells
+    return (
+        cells.str.normalize("NFKC")
+        .str.replace_all("[−–]", "-")
+        .str.replace_all("['’]", " ")
+        .str.replace_all(rf"\s*{_CURRENCY}\s*", "")
+        .str.strip_chars()
+        .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-$1$2")
+    )
+
+
+def table_numbers(table: Table, column: str) -> Vector:
+    """A column of a table, where an ambiguous number is an error that names its line."""
+    cells = table.frame.get_column(column)
+    cells = cells if cells.dtype.is_numeric() else table.text(column)
+    try:
+        decimal = table.options.decimal
+        return parse_numbers(cells, decimal, likely=None if decimal else table.decimal)
+    except AmbiguousNumberError as error:
+        raise InputError(f"{table.where(error.row)}: {error}") from None
+
+
+def is_missing(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().is_in(MISSING)
+
+
+def column_numbers(values: Sequence[Any] | pl.Series) -> Vector | None:
+    """A field as floats with NaN where it is missing, or None if it holds anything but numbers."""
+    if not isinstance(values, pl.Series):
+        values = pl.Series([cell_text(value).strip() for value in values], dtype=pl.String)
+    numbers = parse_numbers(values, likely=".")
+    unread = np.isnan(numbers)
+    if unread.all() or (values.dtype == pl.String and not is_missing(values.filter(unread)).all()):
+        return None
+    return np.where(np.isfinite(numbers), numbers, np.nan)

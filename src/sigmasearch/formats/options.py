@@ -1,0 +1,121 @@
+"""Settings that override what the readers recognise by themselves."""
+
+import codecs
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from sigmasearch.errors import InputError
+
+Weighting = Literal["auto", "count", "amount", "log"]
+Refunds = Literal["refuse", "size", "drop"]
+UnknownEnds = Literal["keep", "drop"]
+
+_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to read files. Column names are matched whatever their case, spaces and punctuation."""
+
+    id_column: str | None = None
+    """The column that holds each record's id."""
+    title_column: str | None = None
+    """The column that holds titles."""
+    text_column: Sequence[str] = ()
+    """The column that holds abstracts or bodies. Several are joined."""
+    image_column: str | None = None
+    """The column that holds paths of images."""
+    label_column: str | None = None
+    """The column that holds decisions. The model never sees it as text or as a feature."""
+    feature_columns: Sequence[str] | None = None
+    """The columns that the model may learn from, in place of those it would choose."""
+    vector_columns: Sequence[str] = ()
+    """Numeric columns that together form each record's vector. A * matches anything, as in "dim_*"."""
+    source_column: str | None = None
+    """The column that holds one end of each link."""
+    target_column: str | None = None
+    """The column that holds the other end of each link."""
+    weight_column: str | None = None
+    """The column that holds each link's weight or amount."""
+    weighting: Weighting = "auto"
+    """Weigh links by the count of rows, by the amount, or by its logarithm.
+    "auto" keeps weights as given and takes the logarithm of money."""
+    refunds: Refunds = "refuse"
+    """Refuse negative amounts, take them by their size, or drop them."""
+    unknown_ends: UnknownEnds = "keep"
+    """Keep link ends that have no record as items, or drop their links."""
+    participant_columns: Sequence[str] = ()
+    """Link records as events that share participants, who are listed in these columns."""
+    time_column: str | None = None
+    """The column that holds each event's time."""
+    time_scale: float = 84.0
+    """Days over which the link between two events fades to 1/e."""
+    strongest: int | None = None
+    """Keep only this many of each event's strongest links. Unset, a table keeps all and a mailbox 30."""
+    sheet: str | None = None
+    """The sheet of a workbook, or the variable of a .mat file."""
+    separator: str | None = None
+    """The character between columns, or "tab" or "space"."""
+    encoding: str | None = None
+    """The text encoding, such as utf-8 or cp1252."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark."""
+    header: bool | None = None
+    """Whether the first row of an edge list or a labels file names its columns."""
+    skip_bad_rows: bool = False
+    """List rows that cannot be read and go on, where the default is to refuse the file."""
+
+    def __post_init__(self) -> None:
+        for name in ("text_column", "feature_columns", "vector_columns", "participant_columns"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
+        for name, allowed in {
+            "weighting": get_args(Weighting),
+            "refunds": get_args(Refunds),
+            "unknown_ends": get_args(UnknownEnds),
+            "decimal": (".", ","),
+        }.items():
+            if (value := getattr(self, name)) is not None and value not in allowed:
+                raise InputError(f"{flag(name)} must be one of {listed(allowed)}, not {value!r}.")
+        if self.separator is not None:
+            separator = _SEPARATOR_WORDS.get(self.separator, self.separator)
+            if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+                raise InputError(f'{flag("separator")} must be one character or "tab", not {separator!r}.')
+            object.__setattr__(self, "separator", separator)
+        if self.encoding is not None:
+            try:
+                codecs.lookup(self.encoding)
+            except LookupError:
+                raise InputError(f"There is no encoding called {self.encoding!r}. Try utf-8.") from None
+        if math.isnan(self.time_scale) or self.time_scale <= 0:
+            raise InputError(f"{flag('time_scale')} must be a positive number of days.")
+        if self.strongest is not None and self.strongest < 1:
+            raise InputError(f"{flag('strongest')} must be at least 1.")
+
+
+class ColumnChoiceError(InputError):
+    """The user must name a column. The attributes let a front end offer the choice."""
+
+    def __init__(self, message: str, file: str = "", option: str = "", candidates: Iterable[str] = ()):
+        super().__init__(message)
+        self.file, self.option, self.candidates = file, option, list(candidates)
+
+
+def flag(option: str, value: str = "") -> str:
+    """An option as the command line spells it. In Python it is the keyword of the same name."""
+    return f"--{option.replace('_', '-')} {value}".strip()
+
+
+def shown(value: object) -> str:
+    """A user's value, short and free of control characters, for a message."""
+    text = str(value)
+    text = text if len(text) <= 60 else text[:57] + "..."
+    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in text) + '"'
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    values = list(values)
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(shown, values[:most])) + more

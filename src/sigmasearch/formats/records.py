@@ -1,0 +1,186 @@
+"""Read one source of records, and work out what its columns mean."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from sigmasearch.errors import InputError
+from sigmasearch.formats import header, names
+from sigmasearch.formats.features import choose_features, is_prose
+from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
+from sigmasearch.formats.folders import IMAGE_SUFFIXES, read_folder
+from sigmasearch.formats.options import Options, shown
+from sigmasearch.formats.parts import Records
+from sigmasearch.formats.table import Table
+from sigmasearch.formats.tables import read_table
+from sigmasearch.formats.vectors import take_vectors, vector_columns
+
+_IMAGE_PATH = f"(?i)({'|'.join(map(re.escape, IMAGE_SUFFIXES))})$"
+
+
+def read_records(source: Any, options: Options | None = None) -> Records:
+    """Read a file, a folder or a data frame. A graph file gives its nodes, with their links."""
+    options = options or Options()
+    if is_path(source) and Path(source).expanduser().is_dir():
+        return records_from(read_folder(Path(source).expanduser(), options))
+    if is_path(source):
+        source = open_file(source, options.encoding)
+        if source.format in GRAPH_FORMATS:
+            from sigmasearch.formats.graphs import read_graph
+
+            links = read_graph(source, options)
+            assert links.nodes is not None
+            return replace(links.nodes, links=replace(links, nodes=None))
+    table = read_table(source, header.RECORDS, options)
+    _refuse_edge_list(table)
+    records = records_from(table)
+    if options.participant_columns or table.format == "mbox":
+        from sigmasearch.formats.event_tables import link_events
+
+        records = replace(records, links=link_events(table, records.ids))
+    return records
+
+
+def records_from(table: Table) -> Records:
+    if not len(table):
+        cause = (
+            f" {table.unit.capitalize()} {table.refused[0].line}: {table.refused[0].cause}."
+            if table.refused
+            else ""
+        )
+        raise InputError(f"{table.name} holds no records.{cause}")
+    numeric = vector_columns(table)
+    vectors = take_vectors(table, numeric) if numeric else None
+    roles, text_columns = _roles(table, ignored=numeric)
+    fields = {column: table.text(column).to_list() for column in table.columns}
+    blank = [""] * len(table)
+
+    def as_typed(role: str) -> list[str]:
+        return fields[roles[role]] if role in roles else blank
+
+    def extracted(role: str, pattern: str) -> list[str]:
+        if role not in roles:
+            return blank
+        return table.text(roles[role]).str.extract(pattern).fill_null("").to_list()
+
+    texts = as_typed("text")
+    if len(text_columns) > 1:
+        texts = [
+            "\n\n".join(filter(None, row)) for row in zip(*map(fields.__getitem__, text_columns), strict=True)
+        ]
+    return Records(
+        name=table.name,
+        format=table.format,
+        ids=as_typed("id"),
+        titles=as_typed("title"),
+        texts=texts,
+        dois=extracted("doi", r"(10\.\d[\d.]*(?:/|%2[Ff])\S+)"),
+        pmids=extracted(
+            "pmid", r"(?i)^(?:pubmed|pmid|https?://\S*pubmed\S*/)?:? *0*([1-9]\d*)(?:\.0)?/?(?:$|[,; ])"
+        ),
+        years=extracted("year", r"(?:^|\D)(1[5-9]\d\d|20\d\d)(?:$|\D|\d{4}$)"),
+        authors=as_typed("authors"),
+        images=[path and str((table.folder / path).absolute()) for path in as_typed("image")],
+        fields=fields,
+        columns=roles,
+        feature_columns=choose_features(table, roles, taken={*text_columns, *numeric}),
+        lines=table.lines.tolist(),
+        unit=table.unit,
+        refused=table.refused,
+        notes=table.notes,
+        vectors=vectors,
+    )
+
+
+def id_column(table: Table, ignored: list[str]) -> str | None:
+    """The column that names the rows: one called "id" or the like, or else one that plainly works as such."""
+    if table.options.id_column is not None:
+        return table.named("id_column", table.options.id_column)
+    if "id" in table.roles:
+        return table.roles["id"] or None
+    columns = [column for column in table.columns if column not in ignored]
+
+    def is_key(column: str) -> bool:
+        cells = table.text(column)
+        return bool((cells != "").all()) and cells.n_unique() == len(cells)
+
+    for column in names.matching(columns, names.RECORD_ROLES["id"]):
+        is_certain = names.fold(column) in ("id", "recordid")
+        if (table.text(column) != "").any() and (is_certain or is_key(column)):
+            return column
+    likely = [column for column in columns if names.is_id_name(column) and "author" not in column.casefold()]
+    others = names.matching(columns, ("eid", "ut", "pmid", "account", "user", "username", "name"))
+    return next(filter(is_key, likely + others), None)
+
+
+def _roles(table: Table, ignored: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The column that plays each role, and all the columns that make up the text."""
+    options = table.options
+    chosen = {"title": options.title_column, "image": options.image_column}
+    roles = {role: table.named(f"{role}_column", name) for role, name in chosen.items() if name is not None}
+    text_columns = [table.named("text_column", name) for name in options.text_column]
+    if text_columns:
+        roles["text"] = text_columns[0]
+    labels = names.matching(table.columns, [names.fold(options.label_column)] if options.label_column else [])
+    if (ids := id_column(table, ignored + labels)) is not None:
+        roles["id"] = ids
+
+    # One column may be both the id and the DOI, PubMed id or image.
+    spoken_for = {*ignored, *labels, *text_columns, roles.get("title")}
+    free = [column for column in table.columns if column not in spoken_for]
+    for role, usual in names.RECORD_ROLES.items():
+        if role in roles or role == "id":
+            continue
+        if role in table.roles:
+            found = [table.roles[role]] if table.roles[role] in free else []
+        else:
+            found = [column for column in names.matching(free, usual) if _suits(table, role, column)]
+            twins = [c for c in found if names.fold(re.sub(r" \(\d+\)$", "", c)) == names.fold(found[0])]
+            if len(twins) > 1 and role in ("title", "text"):
+                raise table.choice_error(f"{role}_column", f"several columns could be the {role}", twins)
+        if found:
+            roles[role] = found[0]
+
+    if "text" not in roles and "text" not in table.roles:
+        _find_unnamed_text(table, roles, [column for column in free if column not in roles.values()])
+    return roles, text_columns or ([roles["text"]] if "text" in roles else [])
+
+
+def _suits(table: Table, role: str, column: str) -> bool:
+    """Whether a column with a fitting name also has fitting content."""
+    cells = table.text(column)
+    cells = cells.filter(cells != "").head(1000)
+    if cells.is_empty():
+        return False
+    if role == "image":
+        return bool(cells.str.contains(_IMAGE_PATH).all())
+    if role in ("title", "text") and names.fold(column) not in ("title", "abstract", "text"):
+        # "Subject" may number the patients, and "content" may be a percentage.
+        return bool(cells.str.contains(r"\p{L}{2}").mean() > 0.5)  # type: ignore[operator]
+    if role == "pmid" and names.fold(column) == "pm":  # Also particulate matter.
+        return {"ti", "ut"} <= set(map(names.fold, table.columns))
+    return True
+
+
+def _find_unnamed_text(table: Table, roles: dict[str, str], free: list[str]) -> None:
+    """Take the one column of sentences, whatever its name. A list of references has many, and none is it."""
+    if "title" in roles and not names.BIBLIOGRAPHIC.isdisjoint(map(names.fold, table.columns)):
+        return
+    free = [column for column in free if table.frame.schema[column] == pl.String]
+    prose = [c for c in free if not names.is_decision_name(c) and is_prose(table.text(c))]
+    if len(prose) > 1 and "title" not in roles and table.options.feature_columns is None:
+        raise table.choice_error("text_column", "several columns hold text, and none has a usual name", prose)
+    if len(prose) == 1:
+        roles["text"] = prose[0]
+        table.notes.append(f"Took the column {shown(prose[0])} as the text.")
+
+
+def _refuse_edge_list(table: Table) -> None:
+    options = table.options
+    columns = {names.fold(column) for column in table.columns} - set(names.WEIGHTS)
+    is_chosen = options.id_column or options.participant_columns or options.feature_columns
+    if columns in ({"source", "target"}, {"from", "to"}, {"src", "dst"}) and not is_chosen:
+        raise InputError(f"{table.name} lists links, and not records. Pass it as --edges (edges= in Python).")
