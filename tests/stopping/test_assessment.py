@@ -218,3 +218,14 @@ def test_bad_input_is_named(call, message):
 def test_import_needs_only_numpy():
     code = "import sys, sigmasearch.goals.stopping; sys.exit(bool({'scipy', 'numba'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_going_back_to_the_same_items_brings_their_evidence_back(desk):
+    desk.start().draw(50)
+    before = desk.state
+    desk.truth = np.append(desk.truth, 0)
+    assert 1000 not in desk.start().draw(5)
+
+    desk.truth = desk.truth[:1000]
+    assert (desk.state.draws_answered, desk.state.draws_unanswered) == (50, 0)
+    assert desk.state.p_value == before.p_value

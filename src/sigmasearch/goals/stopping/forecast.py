@@ -35,7 +35,7 @@ def forecast(trail: Trail, target: float) -> Forecast | None:
     def ahead(extra: np.ndarray) -> np.ndarray:
         return rate * (read - window / 2) ** 2 * (1 / read - 1 / (read + extra))
 
-    hidden = ahead(np.float64(unjudged))
+    hidden = ahead(np.array(unjudged))
     effort, hits = float((1 / trail.pool).sum()), int(draws.sum())
     scale = (1 + hits) / (1 + hidden * np.expm1(effort))
     gained = scale * ahead(more)

@@ -69,7 +69,7 @@ class Audit:
     target: float = 0.95
     seed: int = 0
     edition: int = 0
-    """Any number that changes when the set of items changes without changing in size."""
+    """Tells apart different sets of items of the same size."""
 
     def __post_init__(self) -> None:
         check_target(self.target)

@@ -111,7 +111,7 @@ class Sample:
         names = "phase headline explanation confidence items judged drawing draws_unanswered"
         return {name: getattr(self, name) for name in names.split()} | {
             "draws": self.draws_answered,
-            "shares": self.shares and [asdict(share) for share in self.shares],
+            "shares": None if self.shares is None else [asdict(share) for share in self.shares],
         }
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sigmasearch.arrays import Indices
+from sigmasearch.arrays import Indices, Mask, Vector
 from sigmasearch.goals.stopping.log import DRAWN, PICKED, SKIPPED, WITHDRAWN, Audit, Log
 
 
@@ -21,8 +21,8 @@ class Trail:
     def __init__(self, log: Log, items: int, classes: int, audits: Sequence[Audit], edition: int) -> None:
         log.check(items, classes)
         self.log, self.items = log, items
-        current = (audit for audit in audits if (audit.items, audit.edition) == (items, edition))
-        self.audits = sorted(current, key=lambda audit: audit.start)
+        self._plans = sorted(audits, key=lambda audit: audit.start)
+        self.audits = [audit for audit in self._plans if (audit.items, audit.edition) == (items, edition)]
         self.out_of_date = bool(audits) and not self.audits
         self._replay_answers()
         self._find_draws()
@@ -46,11 +46,13 @@ class Trail:
         log = self.log
         judged = self._answer >= 0
         self._reached = 0
-        self.drawn = self.turn = self.drawn_answer = np.empty(0, np.int64)
+        self.drawn: Indices = np.empty(0, np.int64)
+        self.turn = self.drawn_answer = self._draw_rows = self.drawn
         if self.audits:
             order, ranks = self._order()
-            start = self.audits[0].start
-            rows = start + np.flatnonzero(log.how[start:] == DRAWN)
+            rows = np.flatnonzero(log.how == DRAWN)
+            current = np.array([*(audit in self.audits for audit in self._plans), False])
+            self._draw_rows = rows = rows[current[self._plan_at(rows)]]
             recorded = ranks[log.item[rows]]
             self._reached = int(recorded.max(initial=-1)) + 1
             turn = np.repeat(rows, np.diff(np.maximum.accumulate(recorded), prepend=-1))
@@ -78,7 +80,10 @@ class Trail:
     def _order(self) -> tuple[Indices, Indices]:
         return random_order(self.audits[0].seed, self.items, self.audits[0].edition)
 
-    def taken_before(self, answer: int, drawn: np.ndarray) -> Indices:
+    def _plan_at(self, rows: Indices) -> Indices:
+        return np.searchsorted([audit.start for audit in self._plans], rows, side="right") - 1
+
+    def taken_before(self, answer: int, drawn: Mask) -> Indices:
         """Per draw, how many items of a class had left the pool, if `drawn` marks that class's draws."""
         others = np.concatenate([[0], np.cumsum(self._other_answer == answer)])
         return others[self._others_before] + np.cumsum(drawn) - drawn
@@ -88,10 +93,9 @@ class Trail:
         change = (self.log.answer == 1).astype(np.int64) - (self._replaced == 1)
         return (np.cumsum(change) - change)[self.turn]
 
-    def targets(self) -> np.ndarray:
+    def targets(self) -> Vector:
         """Per draw, the target of the audit that was running."""
-        running = np.searchsorted([audit.start for audit in self.audits], self.turn, side="right") - 1
-        return np.array([audit.target for audit in self.audits])[running]
+        return np.array([audit.target for audit in self._plans])[self._plan_at(self.turn)]
 
     def next_draws(self, count: int, exclude: Iterable[int], *, skipped_too: bool = False) -> list[int]:
         """Draws still waiting for an answer, then new ones. A skipped draw is offered once more at most."""
@@ -100,8 +104,7 @@ class Trail:
         log, out = self.log, set(exclude)
         waiting = self.drawn[self.unanswered]
         if len(waiting):
-            skips = np.flatnonzero(log.answer == SKIPPED)
-            skips = np.sort(log.item[skips[(log.how[skips] == DRAWN) & (skips >= self.audits[0].start)]])
+            skips = np.sort(log.item[self._draw_rows[log.answer[self._draw_rows] == SKIPPED]])
             times = np.searchsorted(skips, waiting, side="right") - np.searchsorted(skips, waiting)
             undone = self.drawn_answer[self.unanswered] == WITHDRAWN
             waiting = waiting[undone | (times <= skipped_too)]
