@@ -1,4 +1,4 @@
-"""The public data sets that benchmarks run on, with ids 0 to n − 1."""
+"""The public data sets that benchmarks run on."""
 
 import os
 from pathlib import Path
@@ -17,13 +17,13 @@ def _table(name, stem, **options):
 
 def graph(name):
     """A graph's adjacency matrix, and its labels as strings."""
-    labels = _table(name, "labels", schema_overrides={"label": pl.String}).sort("id")["label"]
+    nodes = _table(name, "labels", schema_overrides={"label": pl.String}).sort("id")
     edges = _table(name, "edges")
     weights = edges["weight"].to_numpy() if "weight" in edges.columns else None
-    links = links_from_pairs(
-        edges["source"].to_numpy(), edges["target"].to_numpy(), weights, range(len(labels))
+    sources, targets = (nodes["id"].search_sorted(edges[end]).to_numpy() for end in ("source", "target"))
+    return links_from_pairs(sources, targets, weights, range(len(nodes))), nodes["label"].to_numpy().astype(
+        str
     )
-    return links, labels.to_numpy().astype(str)
 
 
 def review_names():

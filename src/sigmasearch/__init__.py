@@ -17,14 +17,17 @@ _HOMES = {
     "Classification": "goals.classification",
     "Collection": "collection.items",
     "Covariance": "model.covariance",
+    "Dataset": "experiments",
     "GaussianField": "model.field",
     "Project": "project",
     "Regression": "goals.regression",
     "Search": "goals.search",
     "SigmaSearchError": "errors",
     "Survey": "goals.survey",
+    "grid": "experiments",
     "read": "formats",
     "simulate": "experiments",
+    "with_embeddings": "collection.embeddings",
 }
 _MODULES = {"errors": "errors", "rules": "rules", "stopping": "goals.stopping", "theory": "model.theory"}
 

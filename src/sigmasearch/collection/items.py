@@ -164,6 +164,10 @@ class Collection:
             self._derived[key] = compute()
         return cast(Derived, self._derived[key])
 
+    def forget_derived(self) -> None:
+        """Free what `derived` holds. Goals that still use it keep their share."""
+        self._derived.clear()
+
 
 def as_collection(items: Any) -> Collection:
     """Accept the inputs whose meaning is certain."""

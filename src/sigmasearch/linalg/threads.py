@@ -5,8 +5,9 @@ do not survive a fork, and compile several times slower.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -14,15 +15,30 @@ import numba
 
 Result = TypeVar("Result")
 
+_limits = [int(numba.config.NUMBA_NUM_THREADS)]  # type: ignore[attr-defined]
+
 
 def thread_count() -> int:
     """The cores this process may use; the NUMBA_NUM_THREADS variable overrides it."""
-    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    return min(_limits)
+
+
+@contextmanager
+def limited_threads(count: int) -> Iterator[None]:
+    """Cap the threads of kernels and of BLAS, for a process that shares the machine with others."""
+    from threadpoolctl import threadpool_limits
+
+    _limits.append(count)
+    try:
+        with threadpool_limits(count):
+            yield
+    finally:
+        _limits.remove(count)
 
 
 @cache
 def _pool(_process: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="sigmasearch")
+    return ThreadPoolExecutor(max(1, _limits[0] - 1), thread_name_prefix="sigmasearch")
 
 
 def in_parallel(work: Callable[[int, int], Result], count: int) -> list[Result]:

@@ -1,5 +1,6 @@
 """The answers given so far, shared by every posterior that conditions on them."""
 
+import copy
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,7 +21,12 @@ class Answer(NamedTuple):
 class Answers:
     """Current answers by item position, with a journal that lets a posterior catch up on changes."""
 
-    def __init__(self, baseline: tuple[float, ...]) -> None:
+    def __init__(self, baseline: tuple[float, ...], *, per_class: bool | None = None, seed: int = 0) -> None:
+        self.per_class = len(baseline) > 1 if per_class is None else per_class
+        """Whether outputs are classes. Otherwise the first is the value and any others are auxiliary."""
+        self.seed = seed
+        self.total = 0
+        """The number of answers, counting repeats."""
         self.baseline = baseline
         """The prior mean of each output, for models that do not set their own."""
         self.current: dict[int, Answer] = {}
@@ -33,6 +39,11 @@ class Answers:
 
     def __len__(self) -> int:
         return len(self.current)
+
+    @property
+    def round(self) -> int:
+        """The number of the next pick, from 1."""
+        return self.total + len(self.pending) + 1
 
     @property
     def positions(self) -> Indices:
@@ -51,6 +62,7 @@ class Answers:
             self._values = np.concatenate([self._values, self._values])
         self._positions[slot] = position
         self._values[slot] = answer.values
+        self.total += answer.repeats - (self.current[position].repeats if position in self.current else 0)
         self.current[position] = answer
         self.journal.append(position)
 
@@ -58,7 +70,7 @@ class Answers:
         slot, count = self._slots[position], len(self.current)
         self._positions[slot : count - 1] = self._positions[slot + 1 : count]
         self._values[slot : count - 1] = self._values[slot + 1 : count]
-        del self.current[position]
+        self.total -= self.current.pop(position).repeats
         self._slots = {answered: slot for slot, answered in enumerate(self.current)}
         self.journal.append(position)
 
@@ -67,7 +79,7 @@ class Answers:
         self.journal.append(position)
 
     def copy(self) -> Self:
-        twin = type(self)(self.baseline)
+        twin = copy.copy(self)
         twin.current, twin.pending, twin._slots = dict(self.current), dict(self.pending), dict(self._slots)
         twin.journal = list(self.journal)
         twin._positions, twin._values = self._positions.copy(), self._values.copy()

@@ -1,13 +1,15 @@
 """The posterior that rules read: a prior, the answers so far, and numbers brought up to date on demand."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from sigmasearch.arrays import Arrays, Matrix, Vector
 from sigmasearch.model.answers import Answer, Answers
 from sigmasearch.model.prior import Conditional, Observation, Prior
+
+Result = TypeVar("Result")
 
 
 class Posterior:
@@ -28,6 +30,7 @@ class Posterior:
         self._read = -1  # How much of the journal is reflected in the numbers.
         self._companions: dict[Prior, Posterior] = {}
         self._bounds: dict[Hashable, Any] = {}
+        self._memos: dict[Hashable, tuple[int, Any]] = {}
         self._saved: Arrays = {}
         self._path = ""
 
@@ -39,6 +42,11 @@ class Posterior:
         return self._conditional
 
     @property
+    def is_current(self) -> bool:
+        """Whether the numbers have been read since the last answer."""
+        return self._read == len(self.answers.journal)
+
+    @property
     def means(self) -> Matrix:
         """Items × outputs."""
         return self.conditional.means
@@ -47,7 +55,7 @@ class Posterior:
     def mean(self) -> Vector:
         """One value per item, or a row per item where there is an output for each class."""
         means = self.conditional.means
-        return means[:, 0] if means.shape[1] == 1 else means
+        return means if self.answers.per_class else means[:, 0]
 
     @property
     def variance(self) -> Vector:
@@ -86,6 +94,14 @@ class Posterior:
         """Where a rule keeps upper bounds between picks. Emptied whenever a covariance may have grown."""
         self.conditional  # noqa: B018
         return self._bounds
+
+    def memo(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Compute something at most once between two answers."""
+        stamp, result = self._memos.get(key, (-1, None))
+        if stamp != len(self.answers.journal):
+            result = compute()
+            self._memos[key] = len(self.answers.journal), result
+        return cast(Result, result)
 
     def under(self, prior: Prior) -> "Posterior":
         """The same answers under another prior, such as one of `prior.sources`."""

@@ -18,6 +18,17 @@ class Observation(NamedTuple):
     noise: float
 
 
+class Components(NamedTuple):
+    """For a field with ω₀ = 0, what decides among items whose component has no label yet."""
+
+    size: Vector
+    """The size of each item's component."""
+    spread: Vector
+    """diag(L⁺)."""
+    infinite: float
+    """A score above this grows without limit as ω₀ → 0."""
+
+
 class Conditional(Protocol):
     """The numbers of a prior conditioned on some observations. C is its covariance.
 
@@ -80,6 +91,11 @@ class Prior(ABC):
     def dominant(self) -> bool:
         """Whether, in addition, no covariance exceeds the variances in its row and column."""
         return False
+
+    @property
+    def components(self) -> Components | None:
+        """None unless the prior leaves each component's level entirely open."""
+        return None
 
     @property
     def sources(self) -> Mapping[str, "Prior"]:

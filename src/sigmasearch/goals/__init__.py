@@ -1,0 +1,1 @@
+"""Ask and tell: the five goals, and when to stop."""

@@ -1,0 +1,68 @@
+"""Find as many relevant items as possible."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sigmasearch.arrays import Matrix, Vector
+from sigmasearch.errors import InputError
+from sigmasearch.goals.base import Goal
+from sigmasearch.model.answers import Answer
+from sigmasearch.model.prior import Model
+from sigmasearch.rules import Rule, SOpt
+
+_ENCODED = {True: Answer((1.0,)), False: Answer((0.0,))}
+
+
+class Search(Goal):
+    """Ask for the item most worth judging, and tell whether it was relevant."""
+
+    supplies = ("one value", "classes", "relevance")
+
+    def __init__(self, items: Any, *, query: str | None = None, **settings: Any) -> None:
+        self.query = query
+        super().__init__(items, **settings)
+
+    def _outputs(self) -> tuple[tuple[float, ...], bool]:
+        return (0.05,), False
+
+    def _default_rule(self) -> Rule:
+        return SOpt(0.001)
+
+    def _blend(self) -> Model:
+        from sigmasearch.model.blend import Blend
+
+        return Blend(for_search=True)
+
+    def _encode(self, answer: Any, earlier: Answer | None) -> Answer:
+        try:
+            return _ENCODED[answer]
+        except (KeyError, TypeError):
+            raise InputError(f"An answer to a search is True or False (or 1 or 0), not {answer!r}.") from None
+
+    @property
+    def hits(self) -> list[Hashable]:
+        """The relevant ids found so far, in the order told."""
+        return [item for item, relevant in self._told.items() if relevant]
+
+    def relevance(self) -> Vector:
+        """The estimated probability that each item is relevant; 0 or 1 where it has been judged."""
+        chances = np.clip(self.posterior.mean, 0, 1)
+        chances[self._answers.positions] = self._answers.values[:, 0]
+        return chances
+
+    def predict_proba(self) -> Matrix:
+        """Items × (irrelevant, relevant)."""
+        chances = self.relevance()
+        return np.column_stack([1 - chances, chances])
+
+    def predict(self) -> np.ndarray:
+        return self.relevance() > 0.5
+
+    def regret(self, true_values: ArrayLike) -> Vector:
+        """After each answer, how many more relevant items the best possible order would have found."""
+        from sigmasearch.model.theory import cumulative_regret
+
+        return cumulative_regret(true_values, self._answers.positions, repeats=False)

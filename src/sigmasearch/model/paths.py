@@ -1,0 +1,76 @@
+"""Choose the exact or the iterative path from predicted time and memory, before either allocates."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from sigmasearch.arrays import Vector
+from sigmasearch.collection.items import Collection
+from sigmasearch.errors import TooLargeError
+from sigmasearch.linalg.memory import available_bytes, require_memory
+from sigmasearch.linalg.ordering import Elimination, plan_elimination
+from sigmasearch.model.direct import DirectField
+from sigmasearch.model.prior import SolverName
+
+if TYPE_CHECKING:
+    from sigmasearch.model.iterative import IterativeField
+
+Field: TypeAlias = "DirectField | IterativeField"
+
+ALWAYS_EXACT_SECONDS = 4.0
+TYPICAL_LABELS = 500
+LARGEST_EXACT_BYTES = 7.5e9
+
+
+def build_field(
+    items: Collection, links: sparse.csr_array, ground: Vector, scale: Vector | None, solver: SolverName
+) -> Field:
+    """The field with these links, which have the same pattern for every field on `items`."""
+    plan = (
+        None
+        if solver == "iterative"
+        else items.derived(("plan", solver), lambda: _plan(items, links, solver))
+    )
+    if plan is not None:
+        return DirectField(links, ground, scale, plan)
+    from sigmasearch.model import iterative
+
+    require_memory(iterative.predicted_bytes(len(items), links.nnz), _describe(links))
+    return iterative.IterativeField(links, ground, scale, items.cache)
+
+
+def _plan(items: Collection, links: sparse.csr_array, solver: SolverName) -> Elimination | None:
+    if solver == "direct":
+        free = available_bytes()
+        plan = plan_elimination(links, free**1.5 * 1e-12, free)
+        if plan.bytes > free:
+            raise TooLargeError(
+                f"{_describe(links)} needs up to {plan.bytes / 1e9:,.1f} GB of memory on the exact path, "
+                f'but {free / 1e9:.1f} GB is free. Use solver="auto" or "iterative".'
+            )
+        return plan
+    if items.cache.load("exact path ruled out") is not None:
+        return None
+    plan = _plan_if_quicker(links)
+    if plan is None:
+        items.cache.store("exact path ruled out", {"ruled_out": np.array(True)})
+    return plan if plan is not None and plan.bytes <= available_bytes() else None
+
+
+def _plan_if_quicker(links: sparse.csr_array) -> Elimination | None:
+    if links.shape[0] <= 2000:
+        return plan_elimination(links, ALWAYS_EXACT_SECONDS, LARGEST_EXACT_BYTES)
+    from sigmasearch.model import iterative
+
+    require_memory(iterative.predicted_bytes(links.shape[0], links.nnz), _describe(links))
+    set_up, step = iterative.predicted_seconds(links.shape[0], links.nnz)
+    # Exact variances are worth some waiting, but nobody wants a long set-up to save time later.
+    budget = max(ALWAYS_EXACT_SECONDS, min(set_up + TYPICAL_LABELS * step, 120.0))
+    plan = plan_elimination(links, budget, LARGEST_EXACT_BYTES)
+    seconds = plan.set_up_seconds + TYPICAL_LABELS * plan.step_seconds
+    return plan if seconds <= budget and plan.bytes <= LARGEST_EXACT_BYTES else None
+
+
+def _describe(links: sparse.csr_array) -> str:
+    return f"A graph of {links.shape[0]:,} nodes and {links.nnz // 2:,} links"

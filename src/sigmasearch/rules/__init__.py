@@ -1,0 +1,46 @@
+"""Rules that choose the next item. A rule is any object with `score(posterior)`."""
+
+from sigmasearch.rules.base import Rule
+from sigmasearch.rules.classes import ExpectedError, Uncertainty
+from sigmasearch.rules.design import EOptimal, InformationGain, MutualInformation, SigmaOptimal, VOptimal
+from sigmasearch.rules.impact import Impact
+from sigmasearch.rules.rewards import Optimistic
+from sigmasearch.rules.search import GPSelect, Greedy, Random, SOpt, SOptTopK, SOptTT
+
+BY_NAME: dict[str, type] = {
+    "sopt": SOpt,
+    "sopt-tt": SOptTT,
+    "sopt-topk": SOptTopK,
+    "gp-select": GPSelect,
+    "impact": Impact,
+    "greedy": Greedy,
+    "random": Random,
+    "optimistic": Optimistic,
+    "sigma-optimal": SigmaOptimal,
+    "v-optimal": VOptimal,
+    "e-optimal": EOptimal,
+    "information-gain": InformationGain,
+    "mutual-information": MutualInformation,
+    "uncertainty": Uncertainty,
+    "expected-error": ExpectedError,
+}
+
+__all__ = [
+    "BY_NAME",
+    "EOptimal",
+    "ExpectedError",
+    "GPSelect",
+    "Greedy",
+    "Impact",
+    "InformationGain",
+    "MutualInformation",
+    "Optimistic",
+    "Random",
+    "Rule",
+    "SOpt",
+    "SOptTT",
+    "SOptTopK",
+    "SigmaOptimal",
+    "Uncertainty",
+    "VOptimal",
+]

@@ -1,0 +1,96 @@
+"""Rules that look at the predicted classes. A search counts as two classes."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from sigmasearch.arrays import Mask, Matrix, Vector
+from sigmasearch.linalg.compiled import vector_kernel
+from sigmasearch.model.posterior import Posterior
+from sigmasearch.rules.design import SigmaOptimal
+from sigmasearch.rules.ties import first_best
+from sigmasearch.settings import check_number
+
+WHOLE_UP_TO = 3000
+
+
+def class_means(posterior: Posterior) -> Matrix:
+    """Classes × items."""
+    mean = posterior.mean
+    return mean.T if mean.ndim == 2 else np.array([1 - mean, mean])
+
+
+def margins(scores: Matrix) -> Vector:
+    """The gap between the two highest rows, in each column."""
+    best, second = np.maximum(scores[0], scores[1]), np.minimum(scores[0], scores[1])
+    for row in scores[2:]:
+        np.maximum(second, np.minimum(best, row), out=second)
+        np.maximum(best, row, out=best)
+    gaps = best - second
+    gaps[gaps < 1e-12] = 0  # Exact ties must not fall by rounding.
+    return gaps
+
+
+@dataclass(frozen=True, slots=True)
+class Uncertainty:
+    """Take the smallest margin between the two likeliest classes. Cost: O(n · classes)."""
+
+    needs: ClassVar[str] = "classes"
+
+    def score(self, posterior: Posterior) -> Vector:
+        return -margins(class_means(posterior))
+
+
+@dataclass(frozen=True, slots=True)
+class ExpectedError:
+    """Most raise the expected number of right predictions: Σₖ pₖ(v) Σᵢ maxⱼ pⱼ(i | class k at v).
+
+    Zhu, Lafferty and Ghahramani (2003). Each score costs a column, so beyond 3,000 items only the
+    `shortlist` best by Σ-optimality are scored (12 on the iterative path), and the rest score 0.
+    """
+
+    shortlist: int = 200
+    needs: ClassVar[str] = "classes"
+
+    def __post_init__(self) -> None:
+        check_number("shortlist", self.shortlist, least=1, whole=True)
+
+    def score(self, posterior: Posterior) -> Vector:
+        return self.score_among(posterior, np.ones(len(posterior.prior.items), dtype=bool))
+
+    def choose(self, posterior: Posterior, askable: Mask) -> int:
+        return first_best(self.score_among(posterior, askable), askable)
+
+    def score_among(self, posterior: Posterior, askable: Mask) -> Vector:
+        candidates = np.flatnonzero(askable)
+        estimated = posterior.variance_range is not None
+        if len(askable) > WHOLE_UP_TO:
+            promise = posterior.row_sums**2 if estimated else SigmaOptimal().score(posterior)
+            if limits := posterior.variance_range:  # Unlike `variance`, the limits ignore earlier refinement.
+                promise /= (limits[0] + limits[1]) / 2 + posterior.noise
+            count = min(self.shortlist, 12) if estimated else self.shortlist
+            candidates = candidates[np.argsort(-promise[candidates], kind="stable")[:count]]
+        means = np.ascontiguousarray(class_means(posterior))
+        scores = np.zeros(len(askable))
+        for position in candidates.tolist():
+            column = posterior.column(position)
+            if (total := column[position] + posterior.noise) > 0:
+                scores[position] = _expected_right(means, column / total, position)
+        return scores
+
+
+@vector_kernel
+def _expected_right(means: Matrix, influence: Vector, position: int) -> float:
+    chances = np.maximum(means[:, position], 1e-300)
+    best = np.empty(len(influence))
+    expected = 0.0
+    for answer in range(len(means)):
+        best[:] = -np.inf
+        for k in range(len(means)):
+            mean, surprise = means[k], (k == answer) - means[k, position]
+            for i in range(len(best)):
+                moved = mean[i] + surprise * influence[i]
+                best[i] = moved if moved > best[i] else best[i]
+        expected += chances[answer] * best.sum()
+    return expected / chances.sum()
