@@ -59,8 +59,10 @@ def _plan(items: Collection, links: sparse.csr_array, solver: SolverName) -> Eli
 
 
 def _plan_if_quicker(links: sparse.csr_array) -> Elimination | None:
-    if links.shape[0] <= 2000:
-        return plan_elimination(links, ALWAYS_EXACT_SECONDS, LARGEST_EXACT_BYTES)
+    if links.nnz <= 1e6:
+        plan = plan_elimination(links, ALWAYS_EXACT_SECONDS, LARGEST_EXACT_BYTES)
+        if plan.set_up_seconds <= ALWAYS_EXACT_SECONDS:
+            return plan
     from sigmasearch.model import iterative
 
     require_memory(iterative.predicted_bytes(links.shape[0], links.nnz), _describe(links))
