@@ -10,6 +10,7 @@ import polars as pl
 
 from sigmasearch.arrays import Indices
 from sigmasearch.formats import limits
+from sigmasearch.formats.conventions import FORMULA_START
 from sigmasearch.formats.files import File
 from sigmasearch.formats.header import (
     SAMPLE_ROWS,
@@ -20,17 +21,14 @@ from sigmasearch.formats.header import (
     names_columns,
     tidy,
 )
-from sigmasearch.formats.options import Options
+from sigmasearch.formats.options import Options, shown
 from sigmasearch.formats.parts import Refused
 from sigmasearch.formats.table import Table, cell_too_long, refusal
-
-# A cell that starts like this would run as a formula, so `writers` puts an apostrophe before it.
-FORMULA_START = r"'*[=+\-@＝＋－＠]"
 
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = ("\t", ";", ",", "|")
 _COMMENT = r"(?m)^[#%](?:[ \t#%].*)?$"
-_CHUNK_ROWS = 100_000
+_CHUNK_CELLS = 1_000_000
 
 # A row's first line, its last line, and its cells or else the reason why it has none.
 Parsed = tuple[int, int, list[str] | str]
@@ -154,9 +152,10 @@ def _rows(name: str, lines: list[str], separator: str, offset: int = 0) -> Itera
                 first, done = done + 1, start + reader.line_num
                 yield offset + first, offset + done, cells
         except csv.Error as error:
-            if "field limit" in str(error):
-                if len(lines[start + reader.line_num - 1]) > limits.CELL_CHARACTERS:
-                    raise cell_too_long(f"{name}, line {offset + done + 1}") from None
+            # A quotation mark that is never closed also makes a long cell, but then it is the only fault.
+            never_closed = lines[done].count('"') % 2 and len(lines[done]) < limits.CELL_CHARACTERS
+            if "field limit" in str(error) and not never_closed:
+                raise cell_too_long(f"{name}, line {offset + done + 1}") from None
             done += 1
             yield offset + done, offset + done, _loosely_quoted(lines[done - 1], separator)
 
@@ -205,18 +204,26 @@ def _read_irregular(
     notes: list[str],
 ) -> tuple[pl.DataFrame, Indices]:
     width, schema = len(columns), dict.fromkeys(columns, pl.String)
-    chunks, cells_so_far, lines, short = [], [], [], []
+    chunks: list[pl.DataFrame] = []
+    flat: list[str] = []
+    lines: list[int] = []
+    short: list[int] = []
+    above: list[str] = []
 
     def flush() -> None:
-        chunks.append(pl.DataFrame({c: cells_so_far[n::width] for n, c in enumerate(columns)}, schema=schema))
-        cells_so_far.clear()
         limits.check_shape(name, len(lines), width)
+        chunks.append(pl.DataFrame({c: flat[n::width] for n, c in enumerate(columns)}, schema=schema))
+        flat.clear()
 
     for line, _, cells in parsed:
+        as_read = cells
         if isinstance(cells, str) or len(cells) != width:
             if not isinstance(cells, str) and not filled(cells):
                 continue
-            if fault := _fault(cells, width):
+            if _is_heading(cells, above, width):
+                notes.append(f"Skipped the heading {shown(cells[0])} on line {line}.")
+                continue
+            if fault := _fault(cells, above, width):
                 if not options.skip_bad_rows:
                     raise refusal(f"{name}, line {line}", *fault)
                 refused.append(Refused(line, fault[0]))
@@ -224,24 +231,34 @@ def _read_irregular(
             if len(cells) < width:
                 short.append(line)
             cells = [*cells, *[""] * width][:width]
-        cells_so_far += cells
+        above = as_read  # type: ignore[assignment]
+        flat += cells
         lines.append(line)
-        if len(cells_so_far) >= 10 * _CHUNK_ROWS:
+        if len(flat) >= _CHUNK_CELLS:
             flush()
     flush()
     if short:
-        notes.append(f"{len(short):,} rows end early, first on line {short[0]}. Their last cells are empty.")
+        notes.append(
+            f"Rows that end early have empty last cells: {len(short):,}, the first on line {short[0]}."
+        )
     return pl.concat(chunks), np.array(lines, dtype=np.int64)
 
 
-def _fault(cells: list[str] | str, width: int) -> tuple[str, str] | None:
+def _is_heading(cells: list[str] | str, above: list[str], width: int) -> bool:
+    """Whether this is a sentence alone in a column of ids, which cannot be the end of the row above."""
+    is_alone = isinstance(cells, list) and len(cells) == 1 and len(above) == width > 2 and not above[-1]
+    return is_alone and len(cells[0].split()) > 2 and len(above[0].split()) == 1
+
+
+def _fault(cells: list[str] | str, above: list[str], width: int) -> tuple[str, str] | None:
     """Why a row does not fit the table, and the fix. Empty cells at the end may be missing or extra."""
     if isinstance(cells, str):
         return cells, 'Close it, and write a quotation mark that is part of the text as ""'
     if filled(cells[width:]):
         cause = f"the row has {len(cells)} cells, but the table has {width} columns"
         return cause, "Put quotation marks around any text that holds the separator"
-    if len(cells) == 1 and width > 2:
-        cause = f"the row has 1 cell, but the table has {width} columns"
+    completes_above = len(above) + len(cells) == width + 1 and width > 3 and len(above[-1].split()) > 3
+    if (len(cells) == 1 and width > 2) or completes_above:
+        cause = f"the row has only {len(cells)} of the table's {width} columns"
         return cause, "Put quotation marks around any text that holds a line break"
     return None

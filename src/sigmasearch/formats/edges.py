@@ -9,12 +9,11 @@ from sigmasearch.arrays import Indices
 from sigmasearch.errors import InputError
 from sigmasearch.formats import header, names
 from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
-from sigmasearch.formats.numbers import column_numbers
 from sigmasearch.formats.options import Options, flag, listed, shown
 from sigmasearch.formats.parts import Links
 from sigmasearch.formats.table import Table
 from sigmasearch.formats.tables import read_table
-from sigmasearch.formats.weighting import checked_amounts, is_amount_name, weigh
+from sigmasearch.formats.weighting import checked_amounts, is_weight_name, weigh, weight_column
 
 _TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt|totaal|totale):?$"
 
@@ -64,7 +63,7 @@ def _end_columns(table: Table) -> tuple[str, str]:
         pairs = [pair for pair in pairs if {"id", "account"} & set(names.words(pair[0]))] or pairs
     if len(pairs) == 1:
         return pairs[0]
-    others = [c for c in table.columns if not _is_weight_name(c) and not c.startswith("unnamed")]
+    others = [c for c in table.columns if not is_weight_name(c) and not c.startswith("unnamed")]
     if not (pairs or source or target):
         if not table.has_header:
             if len(table.columns) > 20:
@@ -73,7 +72,7 @@ def _end_columns(table: Table) -> tuple[str, str]:
         if len(others) == 2 and not any(map(names.is_link_name, others)) and not _is_labels(others):
             table.notes.append(f"Took {listed(others)} as the ends of the links.")
             return others[0], others[1]
-    problem = f"cannot tell which columns hold the ends of the links ({flag('source_column')} and {flag('target_column')})"
+    problem = f"cannot tell which columns are the links' {flag('source_column')} and {flag('target_column')}"
     raise table.choice_error("target_column" if source else "source_column", problem)
 
 
@@ -95,37 +94,6 @@ def _named_pairs(columns: list[str]) -> list[tuple[str, str]]:
                 if fits and twin in folded and not {"date", "time", "balance"} & set(names.words(column)):
                     pairs.append((column, folded[twin]))
     return sorted({pair for pair in pairs if "balance" not in pair[0].casefold()})
-
-
-def _is_weight_name(column: str) -> bool:
-    return names.fold(column) in names.WEIGHTS or "weight" in names.words(column) or is_amount_name(column)
-
-
-def weight_column(table: Table, ends: tuple[str, str]) -> str | None:
-    options = table.options
-    if options.weighting == "count":
-        return None
-    if options.weight_column is not None:
-        return table.named("weight_column", options.weight_column)
-    others = [column for column in table.columns if column not in ends]
-    if not table.has_header:
-        found = [c for c in others[:1] if table.text(c).head(100).str.contains(r"^\W*\d[\d.,eE+-]*$").any()]
-        found = [c for c in found if not table.text(c).head(100).str.contains(r"^\d{4}-\d\d-\d\d").any()]
-    else:
-        found = (
-            names.matching(others, ("weight",))
-            or names.matching(others, ("amount",))
-            or [column for column in others if _is_weight_name(column)]
-        )
-    if len(found) > 1:
-        raise table.choice_error("weight_column", "several columns could weigh the links", found)
-    if found:
-        return found[0]
-    if options.weighting != "auto":
-        raise table.choice_error("weight_column", "no column has a usual name for amounts")
-    if numeric := [column for column in others if column_numbers(table.text(column).head(100)) is not None]:
-        table.notes.append(f"Did not weigh the links by {listed(numeric, 5)}. {flag('weight_column')} would.")
-    return None
 
 
 def _check_ends(table: Table, ends: tuple[str, str]) -> None:

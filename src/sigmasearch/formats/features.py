@@ -27,12 +27,11 @@ def choose_features(table: Table, roles: dict[str, str], taken: set[str]) -> tup
             raise InputError(f"The column {shown(leaks[0])} holds the labels, so it cannot be a feature.")
         return chosen
     is_references = "title" in roles and not names.BIBLIOGRAPHIC.isdisjoint(map(names.fold, table.columns))
-    if table.format in _WITHOUT_FEATURES or is_references:
+    if table.format in _WITHOUT_FEATURES or is_references or options.participant_columns:
         return ()
 
-    events = [*options.participant_columns, options.time_column or ""]
     taken = taken | {column for role, column in roles.items() if role not in ("year", "authors")}
-    taken |= set(names.matching(table.columns, filter(None, [label, *map(names.fold, events)])))
+    taken |= set(names.matching(table.columns, [label] if label else []))
     has_text = "title" in roles or "text" in roles
     features, withheld = [], []
     for column in table.columns:

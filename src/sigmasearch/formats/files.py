@@ -24,10 +24,16 @@ from sigmasearch.formats.options import flag
 GRAPH_FORMATS = ("GraphML", "GEXF", "GML", "Pajek", "Matrix Market", "npz", "MATLAB")
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
-_SIGNATURES = {b"PAR1": "Parquet", b"\x93NUMPY": "npy", b"MATLAB ": "MATLAB", b"\xd0\xcf\x11\xe0": "Excel"}
+_MAILBOX = rb"(?:\xef\xbb\xbf)?\s*From \S+ .*\d\d:\d\d.*\n[!-9;-~]+:"
+_SIGNATURES = {
+    b"%PDF-": "PDF",
+    b"PAR1": "Parquet",
+    b"\x93NUMPY": "npy",
+    b"MATLAB ": "MATLAB",
+    b"\xd0\xcf\x11\xe0": "Excel",
+}
 # Tried in order on the start of the text. The first pattern allows for a database's banner.
 _TEXT_FORMATS = {
-    "mbox": r"\A\s*From \S+ .*\d\d:\d\d.*\n[!-9;-~]+:",
     "RIS": r"\A(?:[^\n\"]*\n|Content:.*\n){0,40}? *(?i:TY) {1,2}- ",
     "MEDLINE": r"\A(?:[^\n\"]*\n){0,10}?PMID- ",
     "Web of Science": r"\A\s*(?:FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z][A-Z0-9] )",
@@ -39,7 +45,6 @@ _TEXT_FORMATS = {
     "GML": r"\A(?:[ \t]*(?:#.*|(?i:creator|version|comment)\b.*)?\n)*\s*graph\s*\[",
     "JSON Lines": r"\A\s*(?:\[\s*)*\{\s*[\"}]|\A\s*\[\s*[\[\]]",
     "BibTeX": r"\A(?:[ \t]*(?:%.*)?\n)*@\w+\s*\{",
-    "PDF": r"\A%PDF-",
 }
 _UNSUPPORTED = ("XML or HTML", "BibTeX", "PDF", "zip")
 
@@ -71,8 +76,8 @@ class File:
                 return found
         if self.data.startswith(b"PK\x03\x04"):
             return self._zip_format()
-        if self.data.startswith(b"%PDF-"):
-            return "PDF"
+        if re.match(_MAILBOX, self.data[:2000]):  # Each message has an encoding of its own.
+            return "mbox"
         start = self.text[:20_000]
         return next((found for found, pattern in _TEXT_FORMATS.items() if re.match(pattern, start)), "CSV")
 

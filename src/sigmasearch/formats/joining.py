@@ -94,7 +94,9 @@ def _check_id_column(sources: Sequence[Records], links: Links) -> None:
             )
             raise ColumnChoiceError(message, source.name, "id_column", fitting)
     if not any(any(source.ids) for source in sources):
-        message = f"{problem}, since {sources[0].name} has no id column. Add one, or pass {flag('id_column', 'NAME')}."
+        message = (
+            f"{problem}, since {sources[0].name} has no id column. Add one, or pass {flag('id_column')}."
+        )
         raise ColumnChoiceError(message, sources[0].name, "id_column", sources[0].fields)
 
 

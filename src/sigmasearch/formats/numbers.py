@@ -8,8 +8,9 @@ import polars as pl
 
 from sigmasearch.arrays import Vector
 from sigmasearch.errors import InputError
+from sigmasearch.formats.conventions import cell_text
 from sigmasearch.formats.options import flag, shown
-from sigmasearch.formats.table import Table, cell_text
+from sigmasearch.formats.table import Table
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", ".")
 

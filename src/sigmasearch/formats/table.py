@@ -10,6 +10,7 @@ import polars as pl
 from sigmasearch.arrays import Indices, Mask
 from sigmasearch.errors import InputError
 from sigmasearch.formats import limits
+from sigmasearch.formats.conventions import cell_text
 from sigmasearch.formats.names import fold
 from sigmasearch.formats.options import ColumnChoiceError, Options, flag, listed, shown
 from sigmasearch.formats.parts import Refused
@@ -114,29 +115,13 @@ def as_text(column: pl.Series) -> pl.Series:
     return text.fill_null("").str.strip_chars()
 
 
-def cell_text(value: object) -> str:
-    """One Python value as a cell. Lists are joined by semicolons."""
-    if isinstance(value, str):
-        return value
-    if value is None or isinstance(value, bytes):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return str(value).lower()
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else str(value).removesuffix(".0")
-    if isinstance(value, Mapping):
-        return ", ".join(f"{key}: {cell_text(part)}" for key, part in value.items())
-    if isinstance(value, list | tuple | set | np.ndarray):
-        return "; ".join(map(cell_text, value))
-    return str(value)
-
-
 def distinct_names(header: Iterable[str]) -> list[str]:
     """Column names with the empty and the repeated ones numbered."""
     names: dict[str, None] = {}
     for position, typed in enumerate(header, 1):
         name = " ".join(typed.split()) or f"unnamed {position}"
-        while name in names:
+        # Polars would take these two for patterns that select columns.
+        while name in names or name == "*" or (name[0], name[-1]) == ("^", "$"):
             name = f"{name} ({position})"
         names[name] = None
     return list(names)

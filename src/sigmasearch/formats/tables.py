@@ -13,11 +13,12 @@ import polars as pl
 
 from sigmasearch.errors import InputError
 from sigmasearch.formats import header, limits
+from sigmasearch.formats.conventions import CONTINUED, cell_text
 from sigmasearch.formats.delimited import read_delimited
 from sigmasearch.formats.files import File, parsing
 from sigmasearch.formats.options import ColumnChoiceError, Options, flag, listed, shown
 from sigmasearch.formats.parts import Refused
-from sigmasearch.formats.table import Table, cell_text, distinct_names, refusal, text_frame
+from sigmasearch.formats.table import Table, distinct_names, refusal, text_frame
 from sigmasearch.formats.tagged import TAGGED_FORMATS, read_tagged
 
 
@@ -114,12 +115,25 @@ def _read_workbook(file: File, expected: header.Expected, options: Options) -> T
     start = first + has_header
     frame = grid.slice(start)
     frame.columns = header.column_names(rows[first], has_header)
+    frame, names = _rejoined(frame, rows[first])
     frame = frame.with_columns(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
     lines = np.arange(start, len(grid)) + 1
     table = Table(file.name, "Excel", frame, lines, options, "row", has_header, decimal=".")
     if len(grids) > 1:
         table.notes.append(f"Read the sheet {shown(name)}, and not {listed(set(grids) - {name})}.")
-    return header.tidy(table, rows[first], skipped=sum(1 for row in rows[:first] if header.filled(row)))
+    return header.tidy(table, names, skipped=sum(1 for row in rows[:first] if header.filled(row)))
+
+
+def _rejoined(frame: pl.DataFrame, typed: header.Row) -> tuple[pl.DataFrame, header.Row]:
+    """Put together the texts that we spread over several columns because no cell could hold them."""
+    typed_as = dict(zip(frame.columns, typed, strict=True))
+    for name in frame.columns:
+        part = 2
+        while (rest := CONTINUED.format(name=name, part=part)) in typed_as:
+            frame = frame.with_columns(pl.col(name) + pl.col(rest)).drop(rest)
+            del typed_as[rest]
+            part += 1
+    return frame, list(typed_as.values())
 
 
 def _sheet_error(file: File, problem: str, sheets: list[str]) -> ColumnChoiceError:

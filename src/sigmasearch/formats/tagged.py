@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sigmasearch.formats.conventions import COLUMN_NOTE, RIS_NAMES, RIS_TAGS
 from sigmasearch.formats.files import File
 from sigmasearch.formats.options import Options
 from sigmasearch.formats.table import Table, text_frame
@@ -33,20 +34,7 @@ class Dialect:
 RIS = Dialect(
     re.compile(r" ?([A-Z][A-Z0-9])(?: {1,2}|\t)-(?: +|$)"),
     "TY",
-    {
-        "id": "ID",
-        "title": "TI T1 CT BT",
-        "abstract": "AB N2",
-        "authors": "AU A1",
-        "year": "PY Y1",
-        "journal": "T2 JF JO JA",
-        "volume": "VL",
-        "issue": "IS",
-        "doi": "DO",
-        "pmid": "PM",
-        "keywords": "KW",
-        "url": "UR",
-    },
+    RIS_NAMES,
     frozenset({"KW", "UR", "AU", "A1"}),
     frozenset({"AB", "N2", "TI", "T1"}),
 )
@@ -66,16 +54,10 @@ WEB_OF_SCIENCE = Dialect(
     frozenset({"AU", "AF", "CR", "C1", "BE", "CA"}),
     frozenset({"AB", "TI"}),
 )
-TAGGED_FORMATS = {"RIS": RIS, "MEDLINE": MEDLINE, "Web of Science": WEB_OF_SCIENCE}
-
-RIS_TAGS = frozenset(
-    """A1 A2 A3 A4 AB AD AN AU AV BT C1 C2 C3 C4 C5 C6 C7 C8 CA CC CN CP CT CY DA DB DO DP ED EP ER ET FU FX
-    ID IS J1 J2 J9 JA JF JI JO KW L1 L2 L3 L4 LA LB LK M1 M2 M3 N1 N2 NS NV OP PA PB PD PG PI PM PP PT PU PY
-    RI RN RP SE SN SP ST SV T1 T2 T3 TA TI TT TY U1 U2 U3 U4 U5 UR VL VO WE Y1 Y2""".split()  # noqa: SIM905
+_COLUMN_NOTE = re.compile(
+    re.escape(COLUMN_NOTE.format(name="NAME", value="")).replace("NAME", "(.+?)") + "(.*)"
 )
-# `writers` puts a column that RIS has no tag for into a note, spelled "[name] value".
-_COLUMN_NOTE = re.compile(r"\[sigmasearch\] (.+?): (.*)", re.DOTALL)
-COLUMN_NOTE = "[sigmasearch] {name}: {value}"
+TAGGED_FORMATS = {"RIS": RIS, "MEDLINE": MEDLINE, "Web of Science": WEB_OF_SCIENCE}
 
 
 def read_tagged(file: File, options: Options) -> Table:
@@ -155,8 +137,14 @@ def _row(entry: Entry, dialect: Dialect, tags_of: dict[str, list[str]]) -> dict[
     if dialect is MEDLINE:
         if doi := re.search(r"(\S+) \[doi\]", f"{cells.get('LID', '')} {cells.get('AID', '')}"):
             row["doi"] = doi[1]
-    elif "pmid" not in row and (pmid := _pubmed_id(cells)):
-        row["pmid"] = pmid
+    elif dialect is RIS:
+        if "pmid" not in row and (pmid := _pubmed_id(cells)):
+            row["pmid"] = pmid
+        # EBSCO and older EndNote styles keep the DOI under tags of their own.
+        if "doi" not in row and (
+            tags := [t for t in ("L3", "M3", "DI") if cells.get(t, "").startswith("10.")]
+        ):
+            row["doi"] = cells[tags[0]]
     return row | cells | extra
 
 
@@ -165,7 +153,7 @@ def _pubmed_id(cells: dict[str, str]) -> str:
     if cochrane := re.search(r"PUBMED (\d+)", cells.get("C3", "")):
         return cochrane[1]
     database = cells.get("DB", "").casefold()
-    tag = "C2" if database == "scopus" else "C5" if "embase" in database else ""
+    tag = "C2" if database == "scopus" else "C5" if re.search("embase|medline", database) else ""
     if "pubmed" in database or cells.get("DP") == "NLM":
         tag = "AN"
     return value if (value := cells.get(tag, "")).isdigit() else ""

@@ -4,13 +4,44 @@ import numpy as np
 
 from sigmasearch.arrays import Indices, Vector
 from sigmasearch.formats import names
-from sigmasearch.formats.numbers import table_numbers
-from sigmasearch.formats.options import flag, shown
+from sigmasearch.formats.numbers import column_numbers, table_numbers
+from sigmasearch.formats.options import flag, listed, shown
 from sigmasearch.formats.table import Table
 
 HEAVY_TAIL = (
     1000  # The largest amount, in medians, that a column of unknown meaning may have and stay as given.
 )
+
+
+def is_weight_name(column: str) -> bool:
+    return names.fold(column) in names.WEIGHTS or "weight" in names.words(column) or _is_amount_name(column)
+
+
+def weight_column(table: Table, ends: tuple[str, ...]) -> str | None:
+    options = table.options
+    if options.weighting == "count":
+        return None
+    if options.weight_column is not None:
+        return table.named("weight_column", options.weight_column)
+    others = [column for column in table.columns if column not in ends]
+    if not table.has_header:
+        found = [c for c in others[:1] if table.text(c).head(100).str.contains(r"^\W*\d[\d.,eE+-]*$").any()]
+        found = [c for c in found if not table.text(c).head(100).str.contains(r"^\d{4}-\d\d-\d\d").any()]
+    else:
+        found = (
+            names.matching(others, ("weight",))
+            or names.matching(others, ("amount",))
+            or [column for column in others if is_weight_name(column)]
+        )
+    if len(found) > 1:
+        raise table.choice_error("weight_column", "several columns could weigh the links", found)
+    if found:
+        return found[0]
+    if options.weighting != "auto":
+        raise table.choice_error("weight_column", "no column has a usual name for amounts")
+    if numeric := [column for column in others if column_numbers(table.text(column).head(100)) is not None]:
+        table.notes.append(f"Did not weigh the links by {listed(numeric, 5)}. {flag('weight_column')} would.")
+    return None
 
 
 def checked_amounts(table: Table, column: str | None, ends: tuple[str, str]) -> Vector:
@@ -66,14 +97,14 @@ def weigh(
     return amounts * per_unit[pair], f"log amount: log2(1 + a pair's total {shown(column)} / {median:.6g})"
 
 
-def is_amount_name(column: str) -> bool:
+def _is_amount_name(column: str) -> bool:
     return not set(names.words(column)).isdisjoint(names.AMOUNTS)
 
 
 def _is_money(table: Table, column: str, amounts: Vector) -> bool:
     if "weight" in column.casefold() or not table.has_header:
         return False
-    if is_amount_name(column):
+    if _is_amount_name(column):
         return True
     is_vague = names.fold(column) == "value" or names.fold(column) not in names.WEIGHTS
     positive = amounts[amounts > 0]

@@ -1,0 +1,207 @@
+"""Write columns as CSV, TSV, Excel or RIS, so that no cell runs as a formula and all of it reads back."""
+
+import csv
+import math
+import os
+import re
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sigmasearch.errors import InputError
+from sigmasearch.formats import names
+from sigmasearch.formats.conventions import (
+    COLUMN_NOTE,
+    CONTINUED,
+    EXCEL_CELL,
+    FORMULA_START,
+    RIS_NAMES,
+    RIS_TAGS,
+    cell_text,
+)
+from sigmasearch.formats.options import listed
+
+Columns = Mapping[str, Sequence[Any]]
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".ris")
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
+_FORMULA = re.compile(rf"\s*{FORMULA_START}")
+_NUMBER = re.compile(r"-\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
+
+
+def write_table(
+    path: str | os.PathLike[str], columns: Columns, *, choices: Mapping[str, Sequence[str]] | None = None
+) -> list[str]:
+    """Write in the format that the extension names, replacing the file only once the new one is whole.
+
+    `choices` become drop-down lists in a workbook. Returns what the user should know about the result.
+    """
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"Cannot tell which format to write from {path.name}. End it in {listed(SUFFIXES)}.")
+    if len({len(cells) for cells in columns.values()}) > 1:
+        raise InputError("All columns must have the same length.")
+    with _replacing(path) as draft:
+        if suffix == ".xlsx":
+            return _write_workbook(draft, columns, choices or {})
+        if suffix == ".ris":
+            _write_ris(draft, columns)
+        else:
+            _write_delimited(draft, columns, "\t" if suffix == ".tsv" else ",")
+        return []
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        try:
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        hint = " If it is open in another program, close it." if isinstance(error, PermissionError) else ""
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.{hint}") from None
+
+
+def _inert(value: Any) -> str:
+    """A cell that a spreadsheet shows as text. Our readers take the apostrophe off again."""
+    text = cell_text(value)
+    return "'" + text.lstrip() if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _write_delimited(path: Path, columns: Columns, separator: str) -> None:
+    # Only with the byte-order mark does Excel read the file as UTF-8.
+    is_ascii = all(cell_text(cell).isascii() for cells in (columns, *columns.values()) for cell in cells)
+    with path.open("w", encoding="ascii" if is_ascii else "utf-8-sig", errors="replace", newline="") as file:
+        # Where Excel expects semicolons it would split an unquoted cell there, and run what follows.
+        plain = csv.writer(file, delimiter=separator)
+        quoted = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+        for rows in ([list(columns)], zip(*columns.values(), strict=True)):
+            for row in rows:
+                cells = list(map(_inert, row))
+                (quoted if any(";" in cell or "\t" in cell for cell in cells) else plain).writerow(cells)
+
+
+def _write_workbook(path: Path, columns: Columns, choices: Mapping[str, Sequence[str]]) -> list[str]:
+    import xlsxwriter
+
+    columns, warnings = _with_long_cells_continued(columns)
+    height = max(map(len, columns.values()), default=0)
+    if height >= _EXCEL_ROWS or len(columns) > _EXCEL_COLUMNS:
+        raise InputError(
+            f"{height:,} rows of {len(columns):,} columns do not fit in Excel. Write a .csv file."
+        )
+    try:
+        with xlsxwriter.Workbook(path, {"use_zip64": True}) as book:
+            sheet = book.add_worksheet("records")
+            # The text format keeps 007 as it is, and =1+1 inert, even after the cell is edited.
+            bold, text = (
+                book.add_format({"bold": True, "num_format": "@"}),
+                book.add_format({"num_format": "@"}),
+            )
+            sheet.freeze_panes(1, 0)
+            for column, (name, cells) in enumerate(columns.items()):
+                sheet.write_string(0, column, name, bold)
+                longest = max(len(cell_text(cell)) for cell in [name, *cells[:100]])
+                sheet.set_column(column, column, min(max(longest + 2, 10), 60))
+                for row, cell in enumerate(cells, 1):
+                    if isinstance(cell, int | float) and not isinstance(cell, bool) and _is_exact(cell):
+                        sheet.write_number(row, column, cell)
+                    elif typed := cell_text(cell):
+                        _write_text(sheet, row, column, typed, text)
+                if name in choices and height and len(",".join(choices[name])) <= 255:
+                    rule = {"validate": "list", "source": list(choices[name]), "error_type": "warning"}
+                    if not any("," in choice or '"' in choice for choice in choices[name]):
+                        sheet.data_validation(1, column, height, column, rule)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
+    return warnings
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
+        text += " "
+    sheet.write_string(row, column, text, style)
+
+
+def _is_exact(number: float) -> bool:
+    """Excel keeps 15 digits."""
+    return abs(number) < 10**15 if isinstance(number, int) else math.isfinite(number)
+
+
+def _with_long_cells_continued(columns: Columns) -> tuple[Columns, list[str]]:
+    """Excel would cut a long text short, so the rest goes into further columns, which our reader rejoins."""
+    result: dict[str, Sequence[Any]] = {}
+    warnings = []
+    for name, cells in columns.items():
+        long = {
+            row: _pieces(c) for row, c in enumerate(cells) if isinstance(c, str) and len(c) > EXCEL_CELL // 2
+        }
+        count = max(map(len, long.values()), default=1)
+        result[name] = [long[row][0] if row in long else cell for row, cell in enumerate(cells)]
+        for part in range(1, count):
+            rest = ["".join(long.get(row, [])[part : part + 1]) for row in range(len(cells))]
+            result[CONTINUED.format(name=name, part=part + 1)] = rest
+        if count > 1:
+            warnings.append(
+                f"An Excel cell holds at most {EXCEL_CELL:,} characters, so longer values of "
+                f"{listed([name])} go on in the columns next to it."
+            )
+    return result, warnings
+
+
+def _pieces(text: str) -> list[str]:
+    # Excel counts a character outside the Basic Multilingual Plane as two.
+    size = EXCEL_CELL if max(text) <= "\uffff" else EXCEL_CELL // 2
+    return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def _write_ris(path: Path, columns: Columns) -> None:
+    tags = _ris_tags(columns)
+    with path.open("w", encoding="utf-8", errors="replace", newline="\r\n") as file:
+        for row in zip(*columns.values(), strict=True):
+            kind, lines, used = "JOUR", [], set()
+            for name, cell in zip(columns, row, strict=True):
+                # A line break could start a line that reads as a tag.
+                if not (value := " ".join(cell_text(cell).split())):
+                    continue
+                tag = tags.get(name)
+                if tag == "TY" and re.fullmatch(r"[A-Z]{3,7}", value):
+                    kind = value
+                elif tag is None or tag == "TY" or tag in used:
+                    lines.append("N1  - " + COLUMN_NOTE.format(name=" ".join(name.split()), value=value))
+                else:
+                    used.add(tag)
+                    parts = (
+                        re.split("; *| and " if tag == "AU" else "; +", value)
+                        if tag in ("AU", "KW", "UR")
+                        else [value]
+                    )
+                    lines += [f"{tag}  - {part}" for part in parts if part]
+            file.write("\n".join([f"TY  - {kind}", *lines, "ER  - ", "", ""]))
+
+
+def _ris_tags(columns: Columns) -> dict[str, str]:
+    """The tag of each column that has one. Several may share it, when records come from several files."""
+    usual = {name: (names.fold(name),) for name in RIS_NAMES}
+    usual |= {role: names.RECORD_ROLES[role] for role in ("title", "authors", "doi", "pmid")}
+    usual["abstract"] = names.RECORD_ROLES["text"]
+    usual["year"] = tuple(name for name in names.RECORD_ROLES["year"] if "date" not in name)
+    usual["journal"] += ("sourcetitle", "publicationtitle", "journalbook")
+    usual["keywords"] += ("authorkeywords",)
+    tags = {
+        column: RIS_NAMES[name].split()[0]
+        for name in usual
+        for column in names.matching(columns, usual[name])
+    }
+    return tags | {column: column for column in columns if column in RIS_TAGS - {"ER"}}
