@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sigmasearch.formats.parts import Refused as Refused
     from sigmasearch.formats.reading import read as read
     from sigmasearch.formats.records import read_records as read_records
+    from sigmasearch.formats.records import require_content as require_content
     from sigmasearch.formats.vectors import read_vectors as read_vectors
     from sigmasearch.formats.writers import write_table as write_table
 
@@ -37,7 +38,7 @@ _MODULES = {
     "options": ("ColumnChoiceError", "Options"),
     "parts": ("Links", "Records", "Refused"),
     "reading": ("read",),
-    "records": ("read_records",),
+    "records": ("read_records", "require_content"),
     "vectors": ("read_vectors",),
     "writers": ("write_table",),
 }

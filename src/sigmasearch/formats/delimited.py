@@ -71,6 +71,7 @@ def read_delimited(file: File, expected: Expected, options: Options) -> Table:
         frame = frame.with_columns(pl.all().str.replace(rf"^\s*'({FORMULA_START})", "$1"))
     kind = {"\t": "TSV", " ": "space-separated text"}.get(separator, "CSV")
     table = Table(file.name, kind, frame, lines, options, has_header=has_header, refused=refused, notes=notes)
+    table.decimal = "," if separator == ";" else None
     return tidy(table, header, skipped=sum(1 for row in rows[:first] if filled(row)))
 
 
@@ -257,7 +258,9 @@ def _fault(cells: list[str] | str, above: list[str], width: int) -> tuple[str, s
     if filled(cells[width:]):
         cause = f"the row has {len(cells)} cells, but the table has {width} columns"
         return cause, "Put quotation marks around any text that holds the separator"
-    completes_above = len(above) + len(cells) == width + 1 and width > 3 and len(above[-1].split()) > 3
+    completes_above = (
+        len(above) + len(cells) == width + 1 and width > max(3, len(cells)) and len(above[-1].split()) > 3
+    )
     if (len(cells) == 1 and width > 2) or completes_above:
         cause = f"the row has only {len(cells)} of the table's {width} columns"
         return cause, "Put quotation marks around any text that holds a line break"

@@ -11,11 +11,10 @@ from sigmasearch.formats import header, names
 from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
 from sigmasearch.formats.options import Options, flag, listed, shown
 from sigmasearch.formats.parts import Links
+from sigmasearch.formats.spelling import as_ids, note_lookalikes, refuse_rounded_ids
 from sigmasearch.formats.table import Table
 from sigmasearch.formats.tables import read_table
 from sigmasearch.formats.weighting import checked_amounts, is_weight_name, weigh, weight_column
-
-_TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt|totaal|totale):?$"
 
 
 def read_links(source: Any, options: Options | None = None) -> Links:
@@ -98,29 +97,24 @@ def _named_pairs(columns: list[str]) -> list[tuple[str, str]]:
 
 def _check_ends(table: Table, ends: tuple[str, str]) -> None:
     sources, targets = map(table.text, ends)
-    missing = ((sources == "") | (targets == "")).to_numpy(writable=True)
-    if missing[-1] and table.frame.tail(1).select(pl.col(pl.String).str.contains(_TOTAL)).to_numpy().any():
-        table.notes.append(f"Skipped the totals on {table.unit} {table.lines[-1]}.")
-        table.keep(np.arange(len(table)) < len(table) - 1)
-        missing = missing[:-1]
+    missing = ((sources == "") | (targets == "")).to_numpy()
 
     def cause(row: int) -> str:
         return f"a link needs two ends, but {shown(ends[sources[row] != ''])} is empty"
 
     table.refuse(missing, cause, "Fill it in")
+    for column in ends:
+        refuse_rounded_ids(table, column)
 
 
 def _numbered(table: Table, ends: tuple[str, str]) -> tuple[list[str], Indices, Indices]:
     """The distinct ids in order of appearance, and each end's position among them."""
     count = len(table)
-    cells = pl.concat([table.text(column).alias("id") for column in ends])
-    integers = cells.cast(pl.UInt32, strict=False)
-    if count and integers.null_count() and cells.str.contains(r"^\d+(\.0)?$").all():
-        # A column with a gap in it becomes floats in pandas, and then 12 in one column is 12.0 in the other.
-        cells = cells.str.strip_suffix(".0")
+    cells = as_ids(pl.concat([table.text(column).alias("id") for column in ends]))
     interleaved = cells.gather(np.arange(2 * count).reshape(2, count).T.ravel())
     ids = interleaved.unique(maintain_order=True)
     numbers = ids.to_frame().with_row_index("number")
     joined = cells.to_frame().join(numbers, on="id", how="left", maintain_order="left")
     positions = joined.get_column("number").cast(pl.Int32).to_numpy()
+    note_lookalikes(ids, table.notes)
     return ids.to_list(), positions[:count], positions[count:]

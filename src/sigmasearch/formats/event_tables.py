@@ -14,6 +14,7 @@ from sigmasearch.formats import names
 from sigmasearch.formats.numbers import is_missing
 from sigmasearch.formats.options import flag, shown
 from sigmasearch.formats.parts import Links
+from sigmasearch.formats.spelling import loose
 from sigmasearch.formats.table import Table
 
 MAIL_PARTICIPANTS = ("from", "to", "cc", "bcc")
@@ -55,7 +56,7 @@ def _people(cell: str) -> list[str]:
     if "@" in cell and (addresses := re.findall(r"[^\s<>,;|\"'():\[\]]+@[^\s<>,;|\"'()\[\]]+", cell)):
         return [address.casefold() for address in addresses]
     parts = re.split("[;|\n]" if re.search("[;|\n]", cell) else ",", cell.strip("[]"))
-    return [person for part in parts if (person := part.strip(" '\"").casefold())]
+    return [person for part in parts if (person := loose(part.strip(" '\"")))]
 
 
 def _time_column(table: Table) -> str:

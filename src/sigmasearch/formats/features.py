@@ -6,7 +6,7 @@ import polars as pl
 from sigmasearch.errors import InputError
 from sigmasearch.formats import names
 from sigmasearch.formats.files import GRAPH_FORMATS
-from sigmasearch.formats.numbers import column_numbers
+from sigmasearch.formats.numbers import column_numbers, parse_numbers
 from sigmasearch.formats.options import flag, listed, shown
 from sigmasearch.formats.table import Table
 from sigmasearch.formats.tagged import TAGGED_FORMATS
@@ -41,6 +41,8 @@ def choose_features(table: Table, roles: dict[str, str], taken: set[str]) -> tup
             withheld.append(column)
         elif _is_informative(table, column):
             features.append(column)
+        elif 0.5 < np.isfinite(parse_numbers(table.text(column).head(1000), likely=".")).mean() < 1:
+            table.notes.append(f"The model does not see {shown(column)}, which mixes numbers and words.")
     if withheld:
         table.notes.append(
             f"The model does not see {listed(withheld)}, which may hold decisions. "

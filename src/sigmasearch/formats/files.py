@@ -34,8 +34,8 @@ _SIGNATURES = {
 }
 # Tried in order on the start of the text. The first pattern allows for a database's banner.
 _TEXT_FORMATS = {
-    "RIS": r"\A(?:[^\n\"]*\n|Content:.*\n){0,40}? *(?i:TY) {1,2}- ",
-    "MEDLINE": r"\A(?:[^\n\"]*\n){0,10}?PMID- ",
+    "RIS": r"\A(?:[^\n\"]*\n|Content:.*\n){0,40}? ?TY(?: {1,2}|\t)[-–] ",
+    "MEDLINE": r"\A(?:[^\n\"]*\n){0,10}?PMID[-–] ",
     "Web of Science": r"\A\s*(?:FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z][A-Z0-9] )",
     "Matrix Market": r"(?i)\A\s*%%?MatrixMarket",
     "GraphML": r"\A\s*<(?s:.*?)(?<=<)graphml\b",
@@ -43,7 +43,7 @@ _TEXT_FORMATS = {
     "XML or HTML": r"(?i)\A\s*<(?:\?xml|!doctype|html)",
     "Pajek": r"(?i)\A(?:[ \t]*(?:%.*|\*network.*)?\n)*\*vertices\s+\d",
     "GML": r"\A(?:[ \t]*(?:#.*|(?i:creator|version|comment)\b.*)?\n)*\s*graph\s*\[",
-    "JSON Lines": r"\A\s*(?:\[\s*)*\{\s*[\"}]|\A\s*\[\s*[\[\]]",
+    "JSON Lines": r"\A(?:(?:#|//).*\n|\s)*+(?:\[\s*)*+\{\s*[\"}]|\A\s*\[\s*[\[\]]",
     "BibTeX": r"\A(?:[ \t]*(?:%.*)?\n)*@\w+\s*\{",
 }
 _UNSUPPORTED = ("XML or HTML", "BibTeX", "PDF", "zip")
@@ -78,7 +78,7 @@ class File:
             return self._zip_format()
         if re.match(_MAILBOX, self.data[:2000]):  # Each message has an encoding of its own.
             return "mbox"
-        start = self.text[:20_000]
+        start = self.text[:20_000].replace("\xa0", " ")
         return next((found for found, pattern in _TEXT_FORMATS.items() if re.match(pattern, start)), "CSV")
 
     def _zip_format(self) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from sigmasearch.formats import names
@@ -12,6 +13,8 @@ from sigmasearch.formats.options import Options
 from sigmasearch.formats.table import Table, distinct_names
 
 SAMPLE_ROWS = 80
+
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale):?")
 
 Row = Sequence[str]
 
@@ -87,7 +90,7 @@ def names_columns(rows: Sequence[Row], expected: Expected, options: Options) -> 
         return options.header
     first = [cell.strip() for cell in rows[0]]
     below = [[cell.strip() for cell in row] for row in rows[1:] if filled(row)]
-    if first[:2] == ["0", "1"] and first == [str(n) for n in range(len(first))] and len(first) > 3:
+    if len(first) > 3 and [cell for cell in first if cell] == list(map(str, range(filled(first)))):
         return True  # A data frame's default column names.
     if any(map(_is_number, first)):
         return False
@@ -113,7 +116,7 @@ def column_names(first_row: Row, has_header: bool) -> list[str]:
 
 
 def tidy(table: Table, header: Row, skipped: int) -> Table:
-    """Drop what spreadsheets leave behind: empty rows, empty unnamed columns and repeated headers."""
+    """Drop what spreadsheets leave behind: empty rows and columns, repeated headers, units and totals."""
     frame = table.frame
     used = [
         column
@@ -133,4 +136,31 @@ def tidy(table: Table, header: Row, skipped: int) -> Table:
         if repeated.any():
             table.notes.append(f"Skipped {repeated.sum():,} repeats of the header.")
             table.keep(~repeated)
+    if len(table) > 1 and _is_total(table.frame.row(-1)):
+        _skip(table, len(table) - 1, "totals")
+    if len(table) > 2 and table.has_header and _is_units(table.frame.head(SAMPLE_ROWS).rows()):
+        _skip(table, 0, "units")
     return table
+
+
+def _skip(table: Table, row: int, what: str) -> None:
+    table.notes.append(f"Skipped the {what} on {table.unit} {table.lines[row]}.")
+    table.keep(np.arange(len(table)) != row)
+
+
+def _is_total(row: Row) -> bool:
+    label, *sums = filter(None, row)
+    is_amount = [_is_number(re.sub(r"[^\w.,]", "", cell)) for cell in sums]
+    return row[0] in ("", label) and bool(_TOTAL.fullmatch(label)) and bool(sums) and all(is_amount)
+
+
+def _is_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has only short words, only above numbers, and nothing where ids would be."""
+    units = [(position, cell) for position, cell in enumerate(rows[0]) if cell]
+    return not rows[0][0] and all(
+        len(cell) <= 12
+        and not _is_number(cell)
+        and any(row[position] for row in rows[1:])
+        and all(_is_number(row[position]) for row in rows[1:] if row[position])
+        for position, cell in units
+    )

@@ -1,12 +1,14 @@
 """Give every record an id that is its own, and that stays the same whenever it is read."""
 
 import base64
+import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from sigmasearch.errors import InputError
 from sigmasearch.formats.options import shown
 from sigmasearch.formats.parts import Links, Records, digest
+from sigmasearch.formats.spelling import repaired
 
 
 @dataclass(eq=False)
@@ -18,6 +20,7 @@ class Assignment:
     """New ids, each with the id as typed, which another record already had."""
     links: list[Links] = field(default_factory=list)
     """The links that came with the sources, between their final ids."""
+    _known: set[str] = field(default_factory=set)
     _meant: dict[str, str] = field(default_factory=dict)
     _shared: dict[str, str] = field(default_factory=dict)
 
@@ -28,13 +31,15 @@ class Assignment:
                 f"{links.name} links {shown(doubtful)}, but different records have that id "
                 f"({self._shared[doubtful]}). Give them different ids, or add each file with its own links."
             )
-        return replace(links, ids=[self._meant.get(end, end) for end in links.ids]) if self._meant else links
+        notes = list(links.notes)
+        ends = [self._meant.get(end, end) for end in repaired(links.ids, self._known, notes)]
+        return replace(links, ids=ends, notes=notes)
 
 
 def assign_ids(sources: Sequence[Records], taken: Iterable[str] = ()) -> Assignment:
     """Keep ids as typed. Derive a missing one from the record's content, and number a repeat: 17, 17~2."""
     result = Assignment()
-    used = set(taken)
+    used = result._known = set(taken)
     typed = {item for source in sources for item in source.ids}
     first_holder: dict[str, tuple[Records, int]] = {}
     copies: dict[str, int] = {}
@@ -77,7 +82,7 @@ def _content(source: Records, row: int) -> list[str]:
     """What tells a record from others. Decisions typed beside it later are no part of that."""
     parts = [source.titles[row], source.texts[row], source.dois[row].lower(), source.pmids[row]]
     if any(parts):
-        return [" ".join(part.split()) for part in parts]
+        return [" ".join(unicodedata.normalize("NFC", part).split()) for part in parts]
     columns = [source.columns["image"]] if "image" in source.columns else source.feature_columns
     values = sorted(source.fields[column][row] for column in columns)
     if source.vectors is not None:

@@ -1,6 +1,5 @@
 """Known labels: a file of ids and labels, a column of a records file, or a batch that was filled in."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from sigmasearch.formats.numbers import AmbiguousNumberError, is_missing, parse_
 from sigmasearch.formats.options import Options, shown
 from sigmasearch.formats.parts import Refused
 from sigmasearch.formats.records import id_column, records_from
+from sigmasearch.formats.spelling import composed, loose, repaired
 from sigmasearch.formats.table import Table
 from sigmasearch.formats.tables import read_table
 
@@ -62,7 +62,7 @@ def read_labels(
     items = _ids(table, label_column)
     if ids is not None:
         known = set(ids)
-        items = _repaired(items, known, table.notes)
+        items = repaired(items, known, table.notes)
     cells = _one_spelling(table.text(label_column), table.notes)
     blank = cells.str.to_lowercase().is_in(_BLANK).to_numpy()
     values = cells.to_list()
@@ -124,7 +124,9 @@ def _label_column(table: Table) -> str:
     if len(found) == 1 or (found and names.fold(found[0]) == "decision"):
         return found[0]
     others = [name for name in table.columns if not names.is_record_name(name)]
-    if not found and len(table.columns) == 2 and others:
+    if not found and len(table.columns) == 2 and others and others != table.columns[:1]:
+        return others[-1]
+    if not found and len(table.columns) == 2 and names.is_id_name(table.columns[1]) and others:
         return others[-1]
     raise table.choice_error("label_column", "cannot tell which column holds the labels", found)
 
@@ -143,7 +145,7 @@ def _ids(table: Table, label_column: str) -> list[str]:
         has_content = table.roles or names.matching(
             others, names.RECORD_ROLES["title"] + names.RECORD_ROLES["text"]
         )
-        cells = table.text(column)
+        cells = composed(table.text(column))
         if not has_content or (cells.is_unique().all() and (cells != "").all()):
             return cells.to_list()
     if not others:
@@ -151,32 +153,6 @@ def _ids(table: Table, label_column: str) -> list[str]:
     # A file of records: its rows get the ids that reading it gives them.
     table.options = replace(table.options, label_column=label_column, skip_bad_rows=False)
     return assign_ids([records_from(table)]).ids
-
-
-def _repaired(items: list[str], known: set[str], notes: list[str]) -> list[str]:
-    """Undo what a spreadsheet does to ids, 007 to 7 and 7 to 7.0, where only one known id fits."""
-    strangers = {item for item in items if item not in known}
-    if not strangers:
-        return items
-
-    def bare(item: str) -> str:
-        return re.sub(r"^0*(\d+)(?:\.0+)?$", r"\1", item)
-
-    fitting: dict[str, list[str]] = {}
-    for item in known:
-        fitting.setdefault(bare(item), []).append(item)
-    present = set(items)
-    repairs = {
-        item: fits[0]
-        for item in strangers
-        if len(fits := fitting.get(bare(item), [])) == 1 and fits[0] not in present
-    }
-    if repairs:
-        typed = min(repairs)
-        notes.append(
-            f"Matched {len(repairs):,} ids by their value, such as {shown(typed)} to {shown(repairs[typed])}."
-        )
-    return [repairs.get(item, item) for item in items]
 
 
 def _one_spelling(cells: pl.Series, notes: list[str]) -> pl.Series:
@@ -187,8 +163,8 @@ def _one_spelling(cells: pl.Series, notes: list[str]) -> pl.Series:
     usual: dict[str, str] = {}
     changes = {}
     for label in counts.sort("len", descending=True, maintain_order=True).get_column("label"):
-        if len(label) > 1 and usual.setdefault(label.casefold(), label) != label:
-            changes[label] = usual[label.casefold()]
+        if len(label) > 1 and not label[0].isdigit() and usual.setdefault(loose(label), label) != label:
+            changes[label] = usual[loose(label)]
             notes.append(f"Read the label {shown(label)} as {shown(changes[label])}.")
     return cells.replace(changes) if changes else cells
 

@@ -13,6 +13,7 @@ from sigmasearch.formats.options import flag, shown
 from sigmasearch.formats.table import Table
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", ".")
+_STRAY_SHARE = 0.02  # A column of numbers may hold this share of cells such as "<5" or "unknown".
 
 _CURRENCY = r"(?:\p{Sc}|US\$|R\$|kr\.?|zł|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|BTC|ETH)"
 _GROUPS = r"\d{{1,3}}(?:(?:{0}\d\d)*{0}\d{{3}}|(?:{0}\d{{3}})+)"  # Indian grouping included.
@@ -31,14 +32,17 @@ class AmbiguousNumberError(InputError):
 def parse_numbers(cells: pl.Series, decimal: str | None = None, *, likely: str | None = None) -> Vector:
     """Floats, with NaN for cells that are not numbers.
 
-    One decimal mark holds for the whole column. Where the cells allow both, as "1,234" does, `likely`
-    decides, and without it this raises AmbiguousNumberError. A lone point is a decimal point unless
-    `likely` says otherwise, in which case it too is ambiguous.
+    One decimal mark holds for the whole column. Cells such as "1,234" allow both, and raise
+    AmbiguousNumberError unless a point is `likely`. "1.234" does so if a comma is.
     """
     if cells.dtype.is_numeric():
         return cells.cast(pl.Float64).to_numpy(writable=True)
     plain = cells.cast(pl.Float64, strict=False)
-    if decimal != "," and likely != "," and not plain.null_count():
+    if decimal is None and likely is None and _groups_by_points(cells):
+        likely = ","
+    if not plain.null_count() and (
+        "," not in (decimal, likely) or not cells.str.contains(".", literal=True).any()
+    ):
         return plain.to_numpy(writable=True)
     text = _bare(cells)
     fits = {mark: text.str.contains(form) & ~_zero_group(text, mark) for mark, form in _FORMS.items()}
@@ -57,6 +61,12 @@ def parse_numbers(cells: pl.Series, decimal: str | None = None, *, likely: str |
     values = digits.cast(pl.Float64, strict=False).to_numpy()
     infinite = plain.is_infinite().fill_null(False).to_numpy()
     return np.where(fits[decimal].to_numpy() | infinite, values, np.nan)
+
+
+def _groups_by_points(cells: pl.Series) -> bool:
+    """Whether 1.500 stands beside 12. A program that writes decimals gives 1.5 and 12, or 1.500 and 12.000."""
+    pointed = cells.str.contains(".", literal=True)
+    return not pointed.all() and bool(cells.filter(pointed).str.contains(r"\.\d\d0$").any())
 
 
 def _zero_group(text: pl.Series, decimal: str) -> pl.Series:
@@ -94,11 +104,16 @@ def is_missing(cells: pl.Series) -> pl.Series:
 
 
 def column_numbers(values: Sequence[Any] | pl.Series) -> Vector | None:
-    """A field as floats with NaN where it is missing, or None if it holds anything but numbers."""
+    """A field as floats with NaN where it is missing, or None if it is not a column of numbers."""
     if not isinstance(values, pl.Series):
         values = pl.Series([cell_text(value).strip() for value in values], dtype=pl.String)
     numbers = parse_numbers(values, likely=".")
     unread = np.isnan(numbers)
-    if unread.all() or (values.dtype == pl.String and not is_missing(values.filter(unread)).all()):
+    if unread.all():
         return None
+    if values.dtype == pl.String:
+        others = values.filter(unread)
+        stray = ~is_missing(others) & ~others.str.contains(r"^#[A-Z/0]+[!?]$")  # Not a spreadsheet's error.
+        if stray.sum() > _STRAY_SHARE * len(values):
+            return None
     return np.where(np.isfinite(numbers), numbers, np.nan)

@@ -1,5 +1,6 @@
 """Files and data frames to a collection, in one call."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from difflib import get_close_matches
@@ -13,8 +14,8 @@ from sigmasearch.formats.edges import read_links
 from sigmasearch.formats.ids import assign_ids
 from sigmasearch.formats.joining import join_links, natural_order, with_node_records
 from sigmasearch.formats.options import Options, flag
-from sigmasearch.formats.parts import Records
-from sigmasearch.formats.records import read_records
+from sigmasearch.formats.parts import Links, Records
+from sigmasearch.formats.records import read_records, require_content
 from sigmasearch.formats.vectors import Vectors, read_vectors
 
 
@@ -40,6 +41,15 @@ def read(
         rows = read_vectors(vectors, None, settings)
         return Collection([str(item) for item in ids] or list(map(str, range(len(rows)))), vectors=rows)
 
+    if not edge_lists and vectors is None:
+        require_content(sources)
+    parts: list[Records | Links] = [*sources, *edge_lists]
+    for part in parts:
+        if part.refused:
+            line, cause = part.refused[0]
+            warnings.warn(
+                f"{part.name}: left out {len(part.refused):,} rows, first at {line}: {cause}.", stacklevel=2
+            )
     sources = with_node_records(sources, edge_lists)
     assigned = assign_ids(sources)
     links = [*assigned.links, *map(assigned.translate, edge_lists)]

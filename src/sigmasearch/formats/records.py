@@ -1,6 +1,7 @@
 """Read one source of records, and work out what its columns mean."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from sigmasearch.formats import header, names
 from sigmasearch.formats.features import choose_features, is_prose
 from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
 from sigmasearch.formats.folders import IMAGE_SUFFIXES, read_folder
-from sigmasearch.formats.options import Options, shown
+from sigmasearch.formats.options import ColumnChoiceError, Options, flag, listed, shown
 from sigmasearch.formats.parts import Records
+from sigmasearch.formats.spelling import composed
 from sigmasearch.formats.table import Table
 from sigmasearch.formats.tables import read_table
 from sigmasearch.formats.vectors import take_vectors, vector_columns
@@ -74,7 +76,7 @@ def records_from(table: Table) -> Records:
     return Records(
         name=table.name,
         format=table.format,
-        ids=as_typed("id"),
+        ids=composed(table.text(roles["id"])).to_list() if "id" in roles else blank,
         titles=as_typed("title"),
         texts=texts,
         dois=extracted("doi", r"(10\.\d[\d.]*(?:/|%2[Ff])\S+)"),
@@ -93,6 +95,19 @@ def records_from(table: Table) -> Records:
         notes=table.notes,
         vectors=vectors,
     )
+
+
+def require_content(sources: Sequence[Records]) -> None:
+    """For records that come without links or vectors: refuse those whose text was not recognised."""
+    for source in sources:
+        has_content = any(source.titles) or any(source.texts) or any(source.images) or source.feature_columns
+        unused = [name for name in source.fields if name not in source.columns.values()]
+        if unused and not has_content and source.vectors is None and source.links is None:
+            message = (
+                f"{source.name}: found no title, text or features to learn from among {listed(unused, 30)}. "
+                f"Name a column with {flag('text_column', 'NAME')} or {flag('feature_columns', 'NAME')}."
+            )
+            raise ColumnChoiceError(message, source.name, "text_column", unused)
 
 
 def id_column(table: Table, ignored: list[str]) -> str | None:
@@ -141,12 +156,21 @@ def _roles(table: Table, ignored: list[str]) -> tuple[dict[str, str], list[str]]
             twins = [c for c in found if names.fold(re.sub(r" \(\d+\)$", "", c)) == names.fold(found[0])]
             if len(twins) > 1 and role in ("title", "text"):
                 raise table.choice_error(f"{role}_column", f"several columns could be the {role}", twins)
+            if role == "text" and len(found) > 1 and not _is_abstract(found[0]):
+                text_columns = [column for column in table.columns if column in found]
+                table.notes.append(
+                    f"Joined {listed(text_columns)} as the text. {flag('text_column')} chooses."
+                )
         if found:
             roles[role] = found[0]
 
     if "text" not in roles and "text" not in table.roles:
         _find_unnamed_text(table, roles, [column for column in free if column not in roles.values()])
     return roles, text_columns or ([roles["text"]] if "text" in roles else [])
+
+
+def _is_abstract(column: str) -> bool:
+    return "abstract" in column.casefold() or len(column) == 2
 
 
 def _suits(table: Table, role: str, column: str) -> bool:
@@ -176,6 +200,8 @@ def _find_unnamed_text(table: Table, roles: dict[str, str], free: list[str]) -> 
     if len(prose) == 1:
         roles["text"] = prose[0]
         table.notes.append(f"Took the column {shown(prose[0])} as the text.")
+    elif prose:
+        table.notes.append(f"Did not take {listed(prose)} as text. {flag('text_column')} would.")
 
 
 def _refuse_edge_list(table: Table) -> None:

@@ -28,7 +28,7 @@ class Table:
     unit: str = "line"
     has_header: bool = True
     decimal: str | None = None
-    """The decimal mark, if the format settles it."""
+    """The decimal mark that goes with the format. The cells may show otherwise."""
     roles: dict[str, str] = field(default_factory=dict)
     """Columns whose meaning the format settles."""
     folder: Path = field(default_factory=Path)

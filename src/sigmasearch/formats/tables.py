@@ -181,9 +181,9 @@ def _json_values(text: str, is_array: bool) -> Iterator[tuple[int, Any]]:
         yield from enumerate(decode(text), 1)
         return
     for number, line in enumerate(text.split("\n"), 1):
-        if line and not line.isspace():
+        if (line := line.strip()) and not line.startswith(("#", "//")):
             try:
-                yield number, decode(line)
+                yield number, decode(line.removesuffix(","))
             except json.JSONDecodeError as error:
                 yield number, error
 

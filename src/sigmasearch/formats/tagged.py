@@ -32,14 +32,14 @@ class Dialect:
 
 
 RIS = Dialect(
-    re.compile(r" ?([A-Z][A-Z0-9])(?: {1,2}|\t)-(?: +|$)"),
+    re.compile(r" ?([A-Z][A-Z0-9])\s{1,2}[-–](?:\s+|$)"),
     "TY",
     RIS_NAMES,
     frozenset({"KW", "UR", "AU", "A1"}),
     frozenset({"AB", "N2", "TI", "T1"}),
 )
 MEDLINE = Dialect(
-    re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: +|$)"),
+    re.compile(r"(?=.{4}[-–])([A-Z][A-Z0-9]{1,3})\s*[-–](?:\s+|$)"),
     "PMID",
     {"pmid": "PMID", "title": "TI BTI TT", "abstract": "AB OAB", "authors": "FAU AU CN", "journal": "JT"}
     | {"date": "DP", "volume": "VI", "issue": "IP", "pages": "PG", "issn": "IS", "keywords": "OT"},
@@ -47,7 +47,7 @@ MEDLINE = Dialect(
     frozenset({"AB", "OAB", "TI"}),
 )
 WEB_OF_SCIENCE = Dialect(
-    re.compile(r"([A-Z][A-Z0-9])(?: +|$)"),
+    re.compile(r"([A-Z][A-Z0-9])(?:\s+|$)"),
     "PT",
     {"id": "UT", "title": "TI", "abstract": "AB", "authors": "AU AF", "year": "PY", "journal": "SO"}
     | {"volume": "VL", "issue": "IS", "doi": "DI", "pmid": "PM", "keywords": "DE", "keywords plus": "ID"},

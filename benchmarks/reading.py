@@ -1,0 +1,151 @@
+"""How long reading takes, and how that grows, beside a bare Polars parse of the same file."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from sigmasearch import read
+from sigmasearch.collection.duplicates import find_duplicates, near_matches
+from sigmasearch.formats import read_records, write_table
+
+RECORDS, EDGES, MESSAGES = 100_000, 5_000_000, 50_000
+
+
+def _phrases(random, count, length):
+    """Made-up words whose frequencies fall off as real ones do."""
+    letters = np.array(list("abcdefghijklmnopqrstuvwxyzé"))
+    words = pl.Series(["".join(random.choice(letters, random.integers(2, 11))) for _ in range(5_000)])
+    picks = (len(words) * random.random(count * length) ** 3).astype(np.int32)
+    return words.gather(picks).reshape((count, length)).arr.join(" ")
+
+
+def _records(random, count):
+    table = pl.DataFrame(
+        {
+            "title": _phrases(random, count, 12),
+            "abstract": _phrases(random, count, 200) + ', and "so" on.',
+            "authors": _phrases(random, count, 1) + ", A.; " + _phrases(random, count, 1) + ", B.",
+            "year": random.integers(1990, 2025, count),
+            "doi": [f"10.1000/{n}" for n in range(count)],
+        }
+    )
+    return pl.concat([table.head(count - count // 10), table.head(count // 10)])  # A tenth are duplicates.
+
+
+def _edges(random, count):
+    sources, targets = random.integers(0, count // 5, (2, count))
+    return pl.DataFrame({"source": sources, "target": targets, "weight": random.random(count).round(4)})
+
+
+def _payments(random, count):
+    """Named accounts, a hub with a tenth of all links, and heavy-tailed amounts with decimal commas."""
+    sources, targets = random.integers(0, count // 5, (2, count))
+    sources[: count // 10] = 0
+    table = pl.DataFrame({"from": sources, "to": targets, "amount": random.lognormal(4, 3, count).round(2)})
+    return table.cast(pl.String).with_columns(
+        ("NL" + pl.col("from")).alias("from"),
+        ("NL" + pl.col("to")).alias("to"),
+        pl.col("amount").str.replace(".", ",", literal=True),
+    )
+
+
+def _write_mailbox(path, random, count):
+    dates = (np.datetime64("2020-01-01") + random.integers(0, 10**8, count).astype("m8[s]")).tolist()
+    rows = zip(
+        dates, random.zipf(1.5, count), _phrases(random, count, 6), _phrases(random, count, 150), strict=True
+    )
+    with path.open("w", encoding="utf-8") as file:
+        for date, sender, subject, body in rows:
+            file.write(
+                f"From - {date:%c}\nFrom: p{sender}@example.org\nTo: owner@example.org\nSubject: {subject}\n"
+                f"Date: {date:%d %b %Y %H:%M:%S} +0000\nContent-Type: text/plain; charset=utf-8\n\n{body}\n\n"
+            )
+
+
+def _fold(path):
+    records = read_records(path)
+    groups = find_duplicates(
+        records.titles, records.texts, records.dois, records.pmids, records.years, records.authors
+    )
+    near_matches(records.titles, records.years, records.authors, groups)
+
+
+def _read_edges(path):
+    read(edges=path)
+
+
+def _ours(make):
+    return lambda path, random, count: write_table(path, make(random, count).to_dict(as_series=False))
+
+
+def _polars(make, method, **settings):
+    return lambda path, random, count: getattr(make(random, count), method)(path, **settings)
+
+
+def _parse(separator):
+    return lambda path: pl.read_csv(path, separator=separator, infer_schema=False)
+
+
+# The name, the file, its full size, how to write it, how we read it, and Polars' bare parse.
+CASES = [
+    ("records, CSV", "a.csv", RECORDS, _polars(_records, "write_csv"), read, _parse(",")),
+    ("records, CSV, with duplicates", "a.csv", RECORDS, _polars(_records, "write_csv"), _fold, None),
+    ("records, RIS", "a.ris", RECORDS, _ours(_records), read, None),
+    ("records, Excel", "a.xlsx", RECORDS, _ours(_records), read, pl.read_excel),
+    ("records, JSON Lines", "a.jsonl", RECORDS, _polars(_records, "write_ndjson"), read, pl.read_ndjson),
+    ("records, Parquet", "a.parquet", RECORDS, _polars(_records, "write_parquet"), read, pl.read_parquet),
+    ("messages, mbox, linked", "a.mbox", MESSAGES, _write_mailbox, read, None),
+    ("edges, TSV", "e.tsv", EDGES, _polars(_edges, "write_csv", separator="\t"), _read_edges, _parse("\t")),
+    ("edges, spaces", "e.txt", EDGES, _polars(_edges, "write_csv", separator=" "), _read_edges, _parse(" ")),
+    ("edges, JSON Lines", "e.jsonl", EDGES, _polars(_edges, "write_ndjson"), _read_edges, pl.read_ndjson),
+    ("edges, Parquet", "e.parquet", EDGES, _polars(_edges, "write_parquet"), _read_edges, pl.read_parquet),
+    (
+        "edges, payments, quoted",
+        "p.csv",
+        EDGES,
+        _polars(_payments, "write_csv", quote_style="always"),
+        _read_edges,
+        _parse(","),
+    ),
+]
+
+
+def _seconds(action, path):
+    wall, cpu = time.perf_counter(), time.process_time()
+    action(path)
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", default="", help="run the cases whose name holds this")
+    parser.add_argument("--scale", type=float, default=1.0, help="a share of the full sizes")
+    arguments = parser.parse_args()
+    print(
+        "| Input | Rows | MB | Seconds | CPU seconds | CPU, against a tenth | Against a bare Polars parse |"
+    )
+    print("| --- | --- | --- | --- | --- | --- | --- |")
+    for name, file, full, write, action, peer in CASES:
+        if arguments.only not in name:
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            path, count = Path(folder, file), int(full * arguments.scale)
+            times = []
+            for size in (200, count // 10, count):  # The first loads the libraries.
+                write(path, np.random.default_rng(0), size)
+                times.append(_seconds(action, path))
+            (_, small_cpu), (wall, cpu) = times[1:]
+            ratio = f"{wall / _seconds(peer, path)[0]:.1f}×" if peer else ""
+            size = path.stat().st_size / 1e6
+        print(
+            f"| {name} | {count:,} | {size:.0f} | {wall:.1f} | {cpu:.1f} | {cpu / small_cpu:.1f}× | {ratio} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Ids stay as typed, but for what programs do to them on the way: 7.0 for 7, 7 for 007, é as two marks."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from sigmasearch.formats.options import shown
+from sigmasearch.formats.table import Table
+
+_SCIENTIFIC = r"^\d(?:[.,](\d+))?[eE]\+(\d\d)$"
+
+
+def composed(cells: pl.Series) -> pl.Series:
+    """With accented letters in one form, whichever system wrote them."""
+    return cells if (cells.str.len_bytes() == cells.str.len_chars()).all() else cells.str.normalize("NFC")
+
+
+def as_ids(cells: pl.Series) -> pl.Series:
+    """Link ends. Whole numbers that were saved as floats, as pandas and numpy.savetxt do, are whole again."""
+    if not cells.cast(pl.Int64, strict=False).null_count():
+        return cells
+    if not cells.str.contains(rf"^\d+(\.0+)?$|{_SCIENTIFIC}").all():
+        return composed(cells)
+    exact = cells.str.replace(",", ".").cast(pl.Float64)
+    whole = exact.cast(pl.Int64, strict=False)
+    spelled_out = cells.str.contains(_SCIENTIFIC) & (whole == exact).fill_null(False)
+    return whole.cast(pl.String).zip_with(spelled_out, cells.str.replace(r"\.0+$", ""))
+
+
+def refuse_rounded_ids(table: Table, column: str) -> None:
+    """Excel saves a long number as 1.23457E+15, which makes different accounts one."""
+    cells = table.text(column)
+    if not cells.str.contains("+", literal=True).any():
+        return
+    digits = cells.str.extract(_SCIENTIFIC, 1).str.len_chars().fill_null(0)
+    exponent = cells.str.extract(_SCIENTIFIC, 2).cast(pl.Int32).fill_null(0)
+    table.refuse(
+        ((exponent > digits) & (exponent > 6)).to_numpy(),
+        lambda row: f"the id {shown(cells[row])} has lost digits, as a spreadsheet rounds long numbers",
+        "Save the file again with that column formatted as text",
+    )
+
+
+def note_lookalikes(ids: pl.Series, notes: list[str]) -> None:
+    if not ids.cast(pl.Int64, strict=False).null_count():
+        return
+    plain = ids.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    if plain.n_unique() < len(ids):
+        one, other = ids.filter(plain == plain.filter(plain.is_duplicated())[0]).head(2)
+        notes.append(
+            f"Ids are taken as typed, so {shown(one)} and {shown(other)} are different items. "
+            f"Such near repeats: {len(ids) - plain.n_unique():,}."
+        )
+
+
+def loose(text: str) -> str:
+    """A label or id without its case, its closing period, and a number's padding."""
+    text = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+    return re.sub(r"^0*(\d+?)(?:\.0+)?$", r"\1", text)
+
+
+def repaired(items: Sequence[str], known: Collection[str], notes: list[str]) -> list[str]:
+    """Match ids that are unknown as typed to the one known id that they could stand for."""
+    present = set(items)
+    strangers = {item for item in present if item not in known}
+    fitting: dict[str, list[str]] = {}
+    for item in known if strangers else ():
+        if item not in present:
+            fitting.setdefault(loose(item), []).append(item)
+    repairs = {
+        item: fits[0]
+        for item in (strangers if fitting else ())
+        if len(fits := fitting.get(loose(item), [])) == 1
+    }
+    if repairs:
+        typed = min(repairs)
+        notes.append(
+            f"Ids matched despite their spelling, such as {shown(typed)} to {shown(repairs[typed])}: {len(repairs):,}."
+        )
+    return [repairs.get(item, item) for item in items]
