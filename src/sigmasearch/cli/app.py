@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from importlib import import_module
@@ -33,7 +34,7 @@ COMMANDS = {
     "next": Command("judging", "Show what to judge next"),
     "label": Command("judging", "Record a judgement, or a filled-in batch"),
     "undo": Command("judging", "Take back your last judgement"),
-    "audit": Command("judging", "Start or end the random audit that confirms a stop"),
+    "audit": Command("judging", "Start or pause the random audit that confirms a stop"),
     "find": Command("looking", "Look items up by keyword or id"),
     "history": Command("looking", "List the decisions made"),
     "status": Command("looking", "Show progress, and whether you can stop"),
@@ -61,7 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line and return its exit status."""
     prepare_streams()
     try:
-        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+            status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
         return status
     except SystemExit as stop:  # How argparse ends after help or misuse.

@@ -1,16 +1,20 @@
 """Build a command's argument parser from its function's signature and docstring.
 
 Positional parameters become arguments and keyword-only ones become flags. A `bool` is a switch, a `list` may be
-repeated, a `Literal` gives choices, a dataclass is a group of flags, and `Annotated[int, "-n"]` adds a name.
+repeated, a `Sequence[str]` is also split at commas, a `Literal` gives choices, a dataclass is a group of flags,
+and `Annotated[int, "-n"]` adds a name.
 The docstring's "Args:" section gives the help and its "Examples:" section the examples.
 """
 
 import argparse
+import ast
+import csv
 import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Sequence
 from inspect import Parameter
+from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, NoReturn, Union, get_args, get_origin
 
@@ -91,7 +95,11 @@ def _add_flag(parser: Any, parameter: Parameter, text: _Help) -> None:
     kind, about = _plain(parameter.annotation), text.arguments.get(parameter.name, "")
     options: dict[str, Any]
     if kind is bool:
-        options = {"action": argparse.BooleanOptionalAction if parameter.default else "store_true"}
+        options = {
+            "action": argparse.BooleanOptionalAction if parameter.default is not False else "store_true"
+        }
+    elif get_origin(kind) is Sequence:
+        options = {"type": _comma_separated, "action": "extend", "metavar": "A,B"}
     elif get_origin(kind) is list:
         options = _conversion(get_args(kind)[0]) | {"action": "append"}
     else:
@@ -109,10 +117,14 @@ def _add_flag(parser: Any, parameter: Parameter, text: _Help) -> None:
     )
 
 
+def _comma_separated(text: str) -> list[str]:
+    return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+
+
 def _conversion(kind: Any) -> dict[str, Any]:
     if get_origin(kind) is Literal:
-        return {"choices": get_args(kind)}
-    return {"type": kind, "metavar": {"int": "N", "float": "X", "str": "TEXT"}.get(kind.__name__, "FILE")}
+        return {"choices": get_args(kind), "metavar": "|".join(get_args(kind))}
+    return {"type": kind, "metavar": {int: "N", float: "X", str: "TEXT"}.get(kind, "FILE")}
 
 
 def _plain(annotation: Any) -> Any:
@@ -132,11 +144,22 @@ def _help(documented: Any) -> _Help:
     )
     sections = dict(zip(rest[::2], rest[1::2], strict=True))
     _, *entries = re.split(r"^ {4}\*?(\w+): ", sections.get("Args", ""), flags=re.MULTILINE)
+    arguments = dict(zip(entries[::2], entries[1::2], strict=True))
+    if isinstance(documented, type):
+        arguments |= _field_docstrings(documented)
     return _Help(
         description.strip(),
         "Examples:\n" + sections.get("Examples", "").rstrip(),
-        {
-            name: " ".join(about.split()).replace("%", "%%")
-            for name, about in zip(entries[::2], entries[1::2], strict=True)
-        },
+        {name: " ".join(about.split()).replace("%", "%%") for name, about in arguments.items()},
     )
+
+
+def _field_docstrings(group: type) -> dict[str, str]:
+    """The strings written under a dataclass's fields, which Python keeps only in the source."""
+    found = {}
+    for part in filter(dataclasses.is_dataclass, group.__mro__):
+        definition: Any = ast.parse(inspect.getsource(part)).body[0]
+        for field, after in pairwise(definition.body):
+            if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                found[ast.unparse(field.target)] = ast.literal_eval(after.value)
+    return found

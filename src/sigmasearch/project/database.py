@@ -1,0 +1,146 @@
+"""The SQLite file: opening it, its format version, transactions, and errors in plain words."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from sigmasearch.errors import InputError, SigmaSearchError
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SgmS")
+WAIT_SECONDS = 60.0
+
+
+class StorageError(SigmaSearchError):
+    """The project file could not be read or written. A write that raises this has changed nothing."""
+
+
+class Database:
+    """One connection that threads take turns on.
+
+    It keeps SQLite's rollback journal. A write-ahead log would hold acknowledged judgements in a second file,
+    which people leave behind when they copy a project, and does not work on network drives.
+    """
+
+    def __init__(self, file: Path, name: str) -> None:
+        self.name = name
+        self.lock = threading.RLock()
+        # An empty authority keeps Windows network paths valid; mode=rw never creates a file.
+        address = file.absolute().as_uri().removeprefix("file://")
+        address = f"file://{address if address.startswith('/') else '//' + address}?mode=rw"
+        with self._explained():
+            self._connection = sqlite3.connect(
+                address, uri=True, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise InputError(f"There is no project at {path}. `sigmasearch init` creates one.")
+        database = cls(path, str(path))
+        try:
+            database._check_format()
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    @classmethod
+    def create(cls, file: Path, name: str) -> Self:
+        """Lay out an empty project in `file`. Errors speak of it as `name`."""
+        file.touch(exist_ok=False)
+        database = cls(file, name)
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        with database._explained():
+            database._connection.executescript(
+                f"PRAGMA page_size = 16384; BEGIN; PRAGMA application_id = {APPLICATION_ID}; "
+                f"PRAGMA user_version = {FORMAT_VERSION}; {schema} COMMIT;"
+            )
+        database._check_format()
+        return database
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
+
+    def rows(self, statement: str, *values: Any) -> list[Any]:
+        with self.lock, self._explained():
+            return self._connection.execute(statement, values).fetchall()
+
+    def value(self, statement: str, *values: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(statement, *values)
+        return rows[0][0] if rows else None
+
+    def add_row(self, statement: str, *values: Any) -> int:
+        """Insert one row and return its number."""
+        with self.lock, self._explained():
+            return self._connection.execute(statement, values).lastrowid or 0
+
+    def add_rows(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.lock, self._explained():
+            self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[None]:
+        """One consistent view of the file. A write excludes other writers, and is on disk when it ends."""
+        with self.lock, self._explained():
+            if self._connection.in_transaction:
+                yield
+                return
+            try:
+                self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield
+                self._connection.commit()
+            except BaseException:
+                self._connection.rollback()
+                raise
+
+    def _check_format(self) -> None:
+        if self.value("PRAGMA application_id") != APPLICATION_ID:
+            raise self._not_a_project()
+        if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
+            raise InputError(
+                f"{self.name} was written by a newer version of sigmasearch (format {version}; this one reads "
+                f"format {FORMAT_VERSION}). Run `pip install --upgrade sigmasearch`. The file was not changed."
+            )
+        # EXTRA also syncs the journal's removal, which is the moment of commit; macOS needs fullfsync.
+        for setting in (
+            "synchronous = EXTRA",
+            "fullfsync = ON",
+            "trusted_schema = OFF",
+            "cache_size = -131072",
+        ):
+            self.rows(f"PRAGMA {setting}")
+
+    def _not_a_project(self) -> InputError:
+        return InputError(
+            f"{self.name} is not a sigmasearch project. Name the project file first; "
+            "`sigmasearch init PROJECT RECORDS` creates one."
+        )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeEncodeError as error:
+            raise InputError(f"The text {error.object[:40]!a} is not valid Unicode.") from None
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_NOTADB:
+                raise self._not_a_project() from None
+            advice = _ADVICE.get(code, "")
+            raise StorageError(f"{self.name}: {error}. Nothing was saved. {advice}".rstrip()) from error
+
+
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "Free some disk space and try again.",
+    sqlite3.SQLITE_IOERR: "Check that the disk is connected and not full, and try again.",
+    sqlite3.SQLITE_BUSY: "Another program is holding the file. Let it finish, and try again.",
+    sqlite3.SQLITE_READONLY: "Check that the file has not been moved, and that you may write to it and its folder.",
+    sqlite3.SQLITE_CANTOPEN: "Check that you may read and write the file and its folder.",
+    sqlite3.SQLITE_CORRUPT: "The file is damaged or was copied incompletely. Use a backup.",
+}

@@ -1,0 +1,49 @@
+"""Checks that keep a command from replacing a file that the user did not mean to lose."""
+
+import os
+from pathlib import Path
+
+from sigmasearch.errors import InputError
+from sigmasearch.project.database import APPLICATION_ID
+
+PathLike = str | os.PathLike[str]
+
+
+def is_project(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3\0") and header[68:] == APPLICATION_ID.to_bytes(4)
+
+
+def check_new_project(path: Path, overwrite: bool) -> None:
+    _check_place(path)
+    if not path.exists():
+        return
+    if path.stat().st_size and not is_project(path):
+        raise InputError(
+            f"{path} exists and is not a project, so it is never replaced. Name the new project first, "
+            f"as in `sigmasearch init review.sigma {path.name}`."
+        )
+    if not overwrite:
+        raise InputError(
+            f"{path} already exists. `sigmasearch add` adds to it; --overwrite replaces it and all its judgements."
+        )
+
+
+def check_target(path: Path, project: Path, overwrite: bool) -> None:
+    """Refuse to write output over a project, or over any other file unless asked to."""
+    _check_place(path)
+    # Opening and closing the project's own file would drop this process's locks on it.
+    if path.exists() and (path.samefile(project) or is_project(path)):
+        raise InputError(f"{path} is a project. Choose another name for the file to write.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite to replace it.")
+
+
+def _check_place(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Create it first.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not an ordinary file. Give the name of one.")

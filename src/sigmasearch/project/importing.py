@@ -1,0 +1,113 @@
+"""Bring records, links, vectors and earlier decisions into a project: all of them, or none."""
+
+import json
+import uuid
+from itertools import chain
+
+from sigmasearch.project import judging
+from sigmasearch.project.blobs import store_array, store_links
+from sigmasearch.project.import_plan import ImportPlan
+from sigmasearch.project.import_report import LabelOutcome, build_report, describe
+from sigmasearch.project.incoming import Incoming
+from sigmasearch.project.log import Log
+from sigmasearch.project.pictures import Pictures
+from sigmasearch.project.settings import SKIP
+from sigmasearch.project.store import Store
+from sigmasearch.project.views import ImportSummary
+
+
+def run_import(store: Store, incoming: Incoming) -> ImportSummary:
+    """The slow part runs while others go on judging, and is repeated if they change the records meanwhile."""
+    while True:
+        with store.reading() as log:
+            state = log.snapshot()
+            digests = {
+                each for line in log.lines if line.kind == "import" for each in line.detail["link_digests"]
+            }
+        plan = ImportPlan(store, state, incoming, digests)
+        with Pictures() as pictures:
+            paths = incoming.images or chain.from_iterable(source.images for source in plan.sources)
+            wanted = {
+                content.position: path for content, path in zip(plan.contents, paths, strict=True) if path
+            }
+            pictures.gather(wanted, incoming.images_within)
+            with store.writing() as log:
+                if log.grouping.revision == state.grouping.revision:
+                    return _write(store, log, plan, pictures)
+
+
+def _write(store: Store, log: Log, plan: ImportPlan, pictures: Pictures) -> ImportSummary:
+    database, before = store.database, log.grouping
+    entry = log.append(
+        "import",
+        note=", ".join(dict.fromkeys(part.name for part in (*plan.sources, *plan.links))),
+        detail={
+            "revision": uuid.uuid4().hex,
+            "links": plan.link_count,
+            "link_digests": plan.link_digests,
+        },
+    )
+    database.add_rows("INSERT INTO records VALUES (?, ?)", enumerate(plan.new_ids, before.records))
+    database.add_rows(
+        "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            (
+                number,
+                each.name,
+                len(each),
+                *map(json.dumps, (list(each.fields), each.columns, each.feature_columns)),
+            )
+            for number, each in enumerate(plan.sources, len(store.sources()))
+        ],
+    )
+    database.add_rows("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", plan.contents)
+    database.add_rows("INSERT INTO images VALUES (?, ?, ?)", pictures.rows())
+    copies = [(copy, original) for copy, (original, _) in plan.duplicates.items()]
+    database.add_rows("INSERT INTO duplicates VALUES (?, ?)", copies)
+    database.add_rows("INSERT OR IGNORE INTO near_matches VALUES (?, ?)", plan.near_matches)
+    if plan.matrix is not None:
+        store_links(database, entry, plan.matrix)
+    if plan.vectors is not None:
+        store_array(database, entry, "vectors", plan.vectors)
+        store_array(database, entry, "vector_positions", plan.vector_positions)
+
+    for copy in plan.duplicates:
+        if copy < before.records:
+            store.leases.end(copy)
+    store.leases.outdate("picked")
+    log.refresh()
+    if before.records and log.grouping.edition != before.edition:
+        store.leases.void_draws()
+    report = build_report(plan, _import_labels(store, log, plan), pictures.unreadable)
+    text = describe(report)
+    database.add_row("INSERT INTO imports VALUES (?, ?, ?)", entry, text, json.dumps(report))
+    return ImportSummary(log.line(entry).time, text, report)
+
+
+def _import_labels(store: Store, log: Log, plan: ImportPlan) -> LabelOutcome:
+    """Decisions already in the project stay, and copies that were given different decisions get none."""
+    given: dict[int, dict[str, str]] = {}
+    for id, answer in judging.parse_answers(log, plan.labels).items():
+        given.setdefault(log.grouping.item_of(store.position(id)), {})[id] = answer
+    outcome = LabelOutcome(unmatched=plan.unmatched_labels)
+    for item, answers in given.items():
+        decisive = {id: answer for id, answer in answers.items() if answer != SKIP} or answers
+        id, answer = next(iter(decisive.items()))
+        if item in log.decisions:
+            outcome.overruled += [id for id, answer in decisive.items() if answer != log.decision(item)]
+        elif len(set(decisive.values())) > 1:
+            outcome.conflicting += decisive
+        else:
+            store.leases.end(item)
+            log.append(
+                "skip" if answer == SKIP else "answer",
+                position=store.position(id),
+                answer=answer,
+                note=plan.comments.get(id, ""),
+                origin="imported",
+                detail={"import": log.grouping.last_import},
+            )
+            outcome.imported[answer] = outcome.imported.get(answer, 0) + 1
+    if log.settings.goal == "regress" and outcome.imported:
+        outcome.imported = {"numbers": sum(outcome.imported.values())}
+    return outcome

@@ -1,0 +1,90 @@
+-- Format version 1. docs/project-file.md describes it.
+
+-- Everything that ever happened, in order. The project's state is a replay of this table.
+CREATE TABLE log (
+    number INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
+    position INTEGER REFERENCES records,
+    answer TEXT NOT NULL,
+    note TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    detail TEXT,
+    request TEXT UNIQUE
+);
+CREATE TRIGGER log_is_never_changed BEFORE UPDATE ON log
+BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+CREATE TRIGGER log_is_never_shortened BEFORE DELETE ON log
+BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+
+CREATE TABLE imports (
+    entry INTEGER PRIMARY KEY REFERENCES log,
+    text TEXT NOT NULL,
+    report TEXT NOT NULL
+);
+
+CREATE TABLE records (
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE sources (
+    number INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    records INTEGER NOT NULL,
+    columns TEXT NOT NULL,
+    roles TEXT NOT NULL,
+    features TEXT NOT NULL
+);
+
+-- No row for an item that is only the end of a link.
+CREATE TABLE contents (
+    position INTEGER PRIMARY KEY REFERENCES records,
+    source INTEGER NOT NULL REFERENCES sources,
+    doi TEXT NOT NULL,
+    pmid TEXT NOT NULL,
+    year TEXT NOT NULL,
+    authors TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,
+    fields TEXT NOT NULL
+);
+
+CREATE TABLE images (
+    position INTEGER PRIMARY KEY REFERENCES records,
+    media_type TEXT NOT NULL,
+    data BLOB NOT NULL
+);
+
+CREATE TABLE duplicates (
+    position INTEGER PRIMARY KEY REFERENCES records,
+    original INTEGER NOT NULL REFERENCES records
+);
+CREATE INDEX duplicates_by_original ON duplicates (original);
+
+CREATE TABLE near_matches (
+    first INTEGER NOT NULL REFERENCES records,
+    second INTEGER NOT NULL REFERENCES records,
+    PRIMARY KEY (first, second)
+);
+
+-- Links and vectors: each array is a .npy file, cut into pieces.
+CREATE TABLE arrays (
+    entry INTEGER NOT NULL REFERENCES log,
+    name TEXT NOT NULL,
+    piece INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (entry, name, piece)
+);
+
+-- Items out with a reviewer. The only table whose rows change.
+CREATE TABLE leases (
+    number INTEGER PRIMARY KEY,
+    position INTEGER NOT NULL UNIQUE REFERENCES records,
+    reviewer TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    expires REAL NOT NULL,
+    outdated INTEGER NOT NULL DEFAULT 0
+);
