@@ -1,0 +1,214 @@
+"""A collection together with the right answers, which are kept where no model can read them."""
+
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from sigmasearch import formats
+from sigmasearch.collection.cache import ArrayCache
+from sigmasearch.collection.items import Collection, as_collection
+from sigmasearch.errors import InputError
+
+
+class Dataset:
+    """Items and their known labels.
+
+    `labels` is a sequence in item order, a mapping from id to label, or the name of a column (of a
+    NetworkX graph: a node attribute). An item whose label is None, NaN or blank stays in the model but is
+    never asked about or scored. `relevant` is the label, or labels, that a search looks for.
+    """
+
+    def __init__(self, items: Any, labels: Any, *, relevant: Any = None, name: str = "") -> None:
+        collection = as_collection(items)
+        column = labels if isinstance(labels, str) else None
+        if column is not None:
+            labels = _as_in_a_labels_file(_column(items, collection, column))
+        elif _is_indexed_by_id(labels, collection):
+            labels = labels.to_dict()
+        if isinstance(labels, Mapping):
+            collection = _with_isolated(collection, labels)
+            labels = [labels.get(item) for item in collection.ids]
+        self.labels = _checked_labels(labels, len(collection))
+        """One per item; None where it is unknown."""
+        self.items = _without_labels(collection, self.labels, column)
+        self.relevant = relevant
+        self.name = name
+        self.decimal: str | None = None
+        """The decimal mark of labels that are numbers as typed, if it was given."""
+        self.notes: list[str] = []
+        """What a person should know about how the labels were matched to the items."""
+        if unknown := self.labels.count(None):
+            self.notes.append(
+                f"{unknown:,} of {len(collection):,} items have no label, and are not asked or scored."
+            )
+
+    @classmethod
+    def read(
+        cls,
+        *records: Any,
+        edges: Any = None,
+        labels: Any = None,
+        label_column: str | None = None,
+        relevant: Any = None,
+        name: str = "",
+        **options: Any,
+    ) -> Self:
+        """Read files as `sigmasearch.read` does, with labels from a file or from a column of the records.
+
+        With both, `label_column` names the column of the labels file. Ids that only the labels file holds
+        become items without links.
+        """
+        if not records and not edges:
+            raise InputError("There is nothing to simulate on. Give files of records, or --edges, or both.")
+        if labels is None and label_column is None:
+            raise InputError(
+                "A simulation needs the right answers. Give --labels FILE (an id and a label on each line), "
+                "or name a column of the records with --label-column."
+            )
+        name = name or _name_of(records[0] if records else edges)
+        read = partial(formats.read, *records, edges=edges, **options)
+        settings = formats.Options(**{key: value for key, value in options.items() if key != "vectors"})
+        extra: list[str] = []
+        if labels is None:
+            dataset = cls(read(label_column=label_column), label_column, relevant=relevant, name=name)
+            dataset.decimal = settings.decimal
+            return dataset
+        if records:
+            items = read(label_column=label_column)
+            known = formats.read_labels(labels, label_column, ids=map(str, items.ids), options=settings)
+            if not known:
+                raise _no_match(items.ids, known.unmatched)
+            if extra := known.unmatched:
+                items = read(label_column=label_column, ids=extra)
+                known = formats.read_labels(labels, label_column, ids=map(str, items.ids), options=settings)
+        else:
+            known = formats.read_labels(labels, label_column, options=settings)
+            items = read(label_column=label_column, ids=known.listed)
+            if items.links is not None and items.has_links:
+                linked = [items.ids[position] for position in np.flatnonzero(np.diff(items.links.indptr))]
+                if known.keys().isdisjoint(linked):
+                    raise _no_match(linked, list(known))
+        dataset = cls(items, known, relevant=relevant, name=name)
+        dataset.decimal = settings.decimal
+        dataset.notes += known.notes
+        if extra:
+            dataset.notes.append(f"{len(extra):,} labelled ids, such as {extra[0]!r}, have no record.")
+        return dataset
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r} on {self.items!r}>"
+
+
+def loosely(label: Any) -> float | str:
+    """Equal for "1", 1 and "1.0", and for "Cat" and "cat"."""
+    try:
+        return float(label)
+    except (TypeError, ValueError):
+        return str(label).strip().casefold()
+
+
+def _column(source: Any, items: Collection, name: str) -> Sequence[Any]:
+    if name in items.fields:
+        return items.fields[name]
+    if matches := [field for field in items.fields if field.strip().casefold() == name.strip().casefold()]:
+        return items.fields[matches[0]]
+    if hasattr(source, "nodes") and any(name in values for _, values in source.nodes(data=True)):
+        return [value for _, value in source.nodes(data=name)]
+    columns = f"The columns are {', '.join(map(repr, items.fields))}." if items.fields else "There are none."
+    raise InputError(f"The items have no column called {name!r} to take labels from. {columns}")
+
+
+def _as_in_a_labels_file(cells: Sequence[Any]) -> Sequence[Any]:
+    """Typed cells with one spelling for each label, and None for the likes of "N/A"."""
+    if not all(isinstance(cell, str) for cell in cells):
+        return cells
+    import polars as pl
+
+    rows = list(map(str, range(len(cells))))
+    return list(map(formats.read_labels(pl.DataFrame({"id": rows, "label": cells}), "label").get, rows))
+
+
+def _is_indexed_by_id(labels: Any, items: Collection) -> bool:
+    """Whether this is a pandas Series whose index names items, perhaps in another order."""
+    return hasattr(labels, "iloc") and labels.ndim == 1 and set(labels.index) <= set(items.ids)
+
+
+def _with_isolated(items: Collection, labels: Mapping[Hashable, Any]) -> Collection:
+    """An edge list cannot name a node without links, so the labels may."""
+    known = set(items.ids)
+    extra = [item for item in labels if item not in known]
+    if not extra:
+        return items
+    if len(extra) == len(labels):
+        raise _no_match(items.ids, extra)
+    if items.links is None or items.has_text or items.vectors is not None or items.feature_columns:
+        raise InputError(f"{len(extra):,} of the labelled ids, such as {extra[0]!r}, name no item.")
+    links = sparse.csr_array(items.links, copy=True)
+    links.resize(len(items) + len(extra), len(items) + len(extra))
+    return Collection([*items.ids, *extra], links)
+
+
+def _no_match(ids: Sequence[Hashable], labelled: Sequence[Hashable]) -> InputError:
+    example = f"look like {labelled[0]!r}" if labelled else "are missing"
+    return InputError(
+        f"No label belongs to an item: ids look like {ids[0]!r}, but those of the labels {example}."
+    )
+
+
+def _checked_labels(labels: Any, count: int) -> list[Any]:
+    if (
+        not hasattr(labels, "__len__")
+        or isinstance(labels, set | frozenset)
+        or getattr(labels, "ndim", 1) != 1
+    ):
+        raise InputError("Give the labels as a list in item order, a dict by id, or the name of a column.")
+    if len(labels) != count:
+        raise InputError(f"There are {count:,} items but {len(labels):,} labels.")
+    if hasattr(labels, "isna"):
+        labels = labels.astype(object).where(~labels.isna(), None)
+    cleaned = [_cleaned(label) for label in (labels.tolist() if hasattr(labels, "tolist") else labels)]
+    if cleaned.count(None) == count:
+        raise InputError("No item has a label.")
+    return cleaned
+
+
+def _cleaned(label: Any) -> Any:
+    if isinstance(label, np.generic):
+        label = label.item()
+    if isinstance(label, str):
+        return label.strip() or None
+    if not isinstance(label, Hashable):
+        raise InputError(f"Each item needs one label, not {label!r}.")
+    return None if label != label else label
+
+
+def _without_labels(items: Collection, labels: list[Any], column: str | None) -> Collection:
+    """The items without the label column, or any copy of it, among what a model learns from."""
+
+    def is_copy(values: Sequence[Any] | None) -> bool:
+        return values is not None and all(
+            label is None or loosely(value) == loosely(label)
+            for value, label in zip(values, labels, strict=True)
+        )
+
+    changes: dict[str, Any] = {part: None for part in ("titles", "texts") if is_copy(getattr(items, part))}
+    kept = tuple(name for name in items.feature_columns if name != column and not is_copy(items.fields[name]))
+    if kept != items.feature_columns:
+        changes["feature_columns"] = kept
+    return replace(items, **changes, cache=ArrayCache()) if changes else items
+
+
+def _name_of(source: Any) -> str:
+    if isinstance(source, list | tuple):
+        source = source[0]
+    if not isinstance(source, str | os.PathLike):
+        return ""
+    path = Path(source).resolve()
+    stem = path.name.split(".")[0]
+    return path.parent.name if stem in ("edges", "links", "records") else stem

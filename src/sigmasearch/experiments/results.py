@@ -1,0 +1,289 @@
+"""The runs of a study, and their summaries, tables and files."""
+
+import json
+import math
+import os
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from sigmasearch import formats
+from sigmasearch.arrays import Indices, Matrix
+from sigmasearch.errors import InputError
+from sigmasearch.experiments.study import Job, Outcome
+from sigmasearch.experiments.tasks import Curves, Task
+from sigmasearch.experiments.variants import notable_parameters, parameters
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
+RESULT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json")
+PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A rule or model as the results record it."""
+
+    name: str
+    parameters: dict[str, Any]
+    place: int
+    """Where it stood in the study's list."""
+    notable: tuple[str, ...]
+    """The parameters that a short label shows."""
+
+    @classmethod
+    def of(cls, variant: Any, place: int) -> Self:
+        return cls(type(variant).__name__, parameters(variant), place, notable_parameters(variant))
+
+    def label(self, names: Sequence[str]) -> str:
+        shown = [f"{name}={value}" for name, value in self.parameters.items() if name in names]
+        return f"{self.name}({', '.join(shown)})" if shown else self.name
+
+    def __str__(self) -> str:
+        return self.label(self.notable)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One replay. The first `given` items of `order` were its start."""
+
+    dataset: str
+    model: Variant
+    rule: Variant
+    start: int
+    seed: int
+    """The seed that the goal was given."""
+    solver: str
+    budget: int
+    given: int
+    measures: dict[str, float]
+    seconds: float
+    worker: str
+    order: Indices = field(repr=False)
+    """Item positions, as judged."""
+    curves: Curves = field(repr=False)
+    """Each measure after each answer; NaN where it was not taken."""
+    task: Task = field(repr=False)
+
+    @classmethod
+    def of(cls, task: Task, job: Job, model: Variant, rule: Variant, outcome: Outcome) -> Self:
+        order, read_outs = np.array(outcome.order, dtype=np.int64), np.full(len(outcome.order), np.nan)
+        for answers, value in outcome.read_outs:
+            read_outs[answers - 1] = value
+        curves = task.curves(order, read_outs)
+        return cls(
+            dataset=task.name,
+            model=model,
+            rule=rule,
+            start=job.start,
+            seed=job.seed,
+            solver=outcome.solver,
+            budget=job.budget,
+            given=len(job.given),
+            measures={"judged": len(order), **task.measures(curves, job.budget)},
+            seconds=outcome.seconds,
+            worker=outcome.worker,
+            order=order,
+            curves=curves,
+            task=task,
+        )
+
+    @property
+    def ids(self) -> list[Hashable]:
+        """The items, as judged."""
+        return [self.task.items.ids[position] for position in self.order.tolist()]
+
+
+@dataclass(frozen=True)
+class Group:
+    """The runs that differ only in their start."""
+
+    label: str
+    """The rule, and whatever else tells this group from the others on its data set."""
+    runs: list[Run]
+
+    def curves(self, length: int | None = None) -> Matrix:
+        """The goal's main curve, a row per start. A search that found everything early stays at its end."""
+        rows = [run.curves[run.task.measure] for run in self.runs]
+        length = length or max(map(len, rows))
+        return np.array([np.pad(row, (0, length - len(row)), mode="edge") for row in rows])
+
+    def measures(self) -> dict[str, float]:
+        """Averages over the starts, and the spread of the main measure."""
+        task = self.runs[0].task
+        values = {name: np.array([run.measures[name] for run in self.runs]) for name in self.runs[0].measures}
+        averages = {}
+        for name, each in values.items():
+            averages[name] = float(task.average(each) if name == task.measure else np.mean(each))
+            if name == task.measure:
+                averages[f"{name}_sd"] = float(np.std(each, ddof=1)) if len(each) > 1 else math.nan
+        return averages
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """Runs in the order data set, model, rule, start, however they were shared out."""
+
+    settings: dict[str, Any]
+    tasks: Sequence[Task]
+    runs: list[Run]
+    resumed: int = 0
+    """How many of the runs came from a checkpoint."""
+
+    def groups(self) -> list[Group]:
+        members: dict[tuple[str, int, int], list[Run]] = {}
+        for run in self.runs:
+            members.setdefault((run.dataset, run.model.place, run.rule.place), []).append(run)
+        models: dict[str, list[Variant]] = {}
+        for runs in members.values():
+            models.setdefault(runs[0].dataset, []).append(runs[0].model)
+        varied = {dataset: _varied(each) for dataset, each in models.items()}
+        groups = []
+        for runs in members.values():
+            names = varied[runs[0].dataset]
+            model = "" if names is None else f", {runs[0].model.label(names)}"
+            groups.append(Group(f"{runs[0].rule}{model}", runs))
+        return groups
+
+    def summary(self) -> list[dict[str, Any]]:
+        """A row for each data set, model and rule, averaged over the starts. None means undefined."""
+        return [
+            _setting(group.runs[0]) | {"starts": len(group.runs)} | _without_nan(group.measures())
+            for group in self.groups()
+        ]
+
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        """The summary for people: a header and rows of text, without the columns that say nothing."""
+        groups = self.groups()
+        measures = [group.measures() for group in groups]
+        names = [
+            name for name in next(iter(measures), {}) if not all(math.isnan(row[name]) for row in measures)
+        ]
+        several = len(self.tasks) > 1
+        rows = [
+            [group.runs[0].dataset] * several + [group.label, *(_cell(name, row[name]) for name in names)]
+            for group, row in zip(groups, measures, strict=True)
+        ]
+        return ["data set"] * several + ["rule", *(name.replace("_", " ") for name in names)], rows
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, in values that strict JSON can hold."""
+        runs = [
+            _setting(run)
+            | {name: getattr(run, name) for name in ("start", "seed", "budget", "given", "seconds", "worker")}
+            | _without_nan(run.measures)
+            | {"order": list(map(_plain_id, run.ids))}
+            | {"curves": {name: _listed(curve) for name, curve in run.curves.items()}}
+            for run in self.runs
+        ]
+        datasets = [task.facts() for task in self.tasks]
+        return self.settings | {"datasets": datasets, "summary": self.summary(), "runs": runs}
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A tidy Polars frame: one row for each answer of each run, with every setting in a column."""
+        import polars as pl
+
+        frames = []
+        shared = {name: self.settings[name] for name in ("goal", "batch", "reward_noise", "version")}
+        for run in self.runs:
+            steps = {
+                "judged": np.arange(1, len(run.order) + 1),
+                "id": list(map(str, run.ids)),
+                "given": np.arange(len(run.order)) < run.given,
+                **{name: pl.Series(curve, nan_to_null=True) for name, curve in run.curves.items()},
+            }
+            before: dict[str, Any] = {"dataset": run.dataset}
+            for kind, variant in (("rule", run.rule), ("model", run.model)):
+                before |= {kind: variant.name}
+                before |= {f"{kind}_{name}": _infinite(value) for name, value in variant.parameters.items()}
+            before |= {"start": run.start}
+            after = {"study_seed": self.settings["seed"], "seed": run.seed, "solver": run.solver, **shared}
+            frames.append(pl.DataFrame(before | steps | after))
+        if not frames:
+            return pl.DataFrame()
+        frame = pl.concat(frames, how="diagonal_relaxed")
+        leading = [
+            name for kind in ("dataset", "rule", "model") for name in frame.columns if name.startswith(kind)
+        ]
+        return frame.select(*leading, pl.exclude(leading))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_dict` to a .json file, or `to_frame` to a .csv, .tsv or .xlsx file."""
+        target = Path(path)
+        require_suffix(target, RESULT_SUFFIXES)
+        if target.suffix.lower() == ".json":
+            target.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
+        else:
+            formats.write_table(target, self.to_frame().to_dict(as_series=False))
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+        """The main curve of each setting, with a band for the spread over starts; a panel per data set."""
+        from sigmasearch.experiments.plots import plot_groups
+
+        return plot_groups(self.groups(), None if path is None else Path(path))
+
+    def __repr__(self) -> str:
+        header, rows = self.table()
+        widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows))
+
+
+def require_suffix(path: Path, allowed: Sequence[str]) -> None:
+    if path.suffix.lower() not in allowed:
+        raise InputError(f"Cannot write {path.name}: the name must end in one of {', '.join(allowed)}.")
+
+
+def _varied(models: list[Variant]) -> list[str] | None:
+    """The parameters in which models of one kind differ; None if there is only one model."""
+    if len({model.place for model in models}) == 1:
+        return None
+    first = {model.name: model for model in reversed(models)}
+    return [
+        name
+        for model in models
+        for name, value in model.parameters.items()
+        if value != first[model.name].parameters.get(name)
+    ]
+
+
+def _setting(run: Run) -> dict[str, Any]:
+    return {
+        "dataset": run.dataset,
+        "rule": run.rule.name,
+        "rule_parameters": run.rule.parameters,
+        "model": run.model.name,
+        "model_parameters": run.model.parameters,
+        "solver": run.solver,
+    }
+
+
+def _cell(name: str, value: float) -> str:
+    if math.isnan(value):
+        return "-"
+    if name in ("judged", "found") or abs(value) >= 1000:
+        return f"{value:,.1f}".removesuffix(".0")
+    decimals = 1 if abs(value) >= 10 else 3 if abs(value) >= 0.1 else 4
+    return f"{value:.{decimals}f}" if abs(value) >= 0.001 or value == 0 else f"{value:.2g}"
+
+
+def _without_nan(values: dict[str, float]) -> dict[str, float | None]:
+    return {name: value if math.isfinite(value) else None for name, value in values.items()}
+
+
+def _listed(curve: np.ndarray) -> list[float | None]:
+    finite = np.isfinite(curve)
+    return list((curve if finite.all() else np.where(finite, curve.astype(object), None)).tolist())
+
+
+def _plain_id(item: Hashable) -> Any:
+    return item if isinstance(item, str | int) else str(item)
+
+
+def _infinite(value: Any) -> Any:
+    """JSON has to spell infinity as text, but a column of numbers should stay numeric."""
+    return math.inf if value == "inf" else value
