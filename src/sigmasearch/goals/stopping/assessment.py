@@ -73,6 +73,11 @@ class Assessment:
         return bool(self._strength >= NEEDED)
 
     @property
+    def certain(self) -> bool:
+        """Whether the target is met even if every unjudged item is relevant."""
+        return self._too_many > self.found + self.items - self.judged
+
+    @property
     def waiting(self) -> bool:
         """Whether answering the skipped and open draws could be enough to confirm the stop."""
         return not self.confirmed and bool(self._hoped_strength >= NEEDED)

@@ -66,7 +66,7 @@ def _confirmation(state: "Assessment") -> list[str]:
     unjudged = state.items - state.judged
     if not unjudged:
         return [f"Of {counted(state.items, 'item')}, {counted(state.found, 'is', 'are')} relevant."]
-    if state.p_value == 0 and state.found >= state.target * (state.found + unjudged):
+    if state.certain:
         return [
             f"That holds even if the {counted(unjudged, 'unjudged item is', 'unjudged items are')} relevant."
         ]

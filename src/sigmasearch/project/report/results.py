@@ -1,0 +1,99 @@
+"""The curves and tables of what was found."""
+
+import numpy as np
+
+from sigmasearch.goals.stopping import Sample
+from sigmasearch.project.report.charts import Curve, histogram, line_chart
+from sigmasearch.project.report.facts import Facts
+from sigmasearch.project.report.markup import Markup, table, tag
+from sigmasearch.project.settings import YES
+from sigmasearch.project.tally import RECENT
+
+MOST_CURVES = 8
+
+
+def results(facts: Facts) -> list[Markup]:
+    if not facts.answers:
+        return [tag("p", "No item has been judged yet.")]
+    if facts.settings.goal == "regress":
+        return _numbers(facts)
+    origins = np.array([line.origin for line in facts.first_lines])
+    read = origins != "imported"
+    answers, drawn = np.array(facts.answers, dtype=object)[read], origins[read] == "audited"
+    parts = [] if facts.settings.goal == "search" else _shares(facts)
+    if len(answers) > 1:
+        parts += (_hit_curves if facts.settings.goal == "search" else _class_curves)(facts, answers, drawn)
+    if imported := int((~read).sum()):
+        parts.append(tag("p", f"Imported decisions are in no curve: {imported:,}.", class_="quiet"))
+    return parts or [tag("p", "There is too little reading to draw yet.")]
+
+
+def _hit_curves(facts: Facts, answers: np.ndarray, drawn: np.ndarray) -> list[Markup]:
+    found, read = np.cumsum(answers == YES), np.arange(1, len(answers) + 1)
+    readable = facts.status.unjudged + len(answers)
+    window = min(max(RECENT, len(answers) // 20), len(answers))
+    recent = (found - np.append(np.zeros(window), found[:-window])) / np.minimum(read, window)
+    return [
+        line_chart(
+            [
+                Curve("This search", found, "series-0"),
+                Curve("Random order", read * found[-1] / readable, "random"),
+            ],
+            drawn,
+            "Relevant items found",
+            "Relevant items against items read. The random line counts only the relevant items that were "
+            "found, so the true one may be steeper.",
+        ),
+        line_chart(
+            [Curve("Hit rate", 100 * recent, "series-0")],
+            drawn,
+            "Relevant (%)",
+            f"The share of the last {window:,} items read that were relevant.",
+        ),
+    ]
+
+
+def _class_curves(facts: Facts, answers: np.ndarray, drawn: np.ndarray) -> list[Markup]:
+    counts = facts.status.counts
+    shown = sorted(counts, key=counts.__getitem__, reverse=True)[:MOST_CURVES]
+    curves = [Curve(name, np.cumsum(answers == name), f"series-{place}") for place, name in enumerate(shown)]
+    which = "each class" if len(shown) == len(counts) else f"the {len(shown)} commonest classes"
+    return [line_chart(curves, drawn, "Items in the class", f"Answers in {which} against items read.")]
+
+
+def _shares(facts: Facts) -> list[Markup]:
+    assert isinstance(facts.verdict, Sample)
+    audited, rows = facts.verdict.shares, []
+    for place, name in enumerate(facts.classes):
+        estimate = facts.model_shares.get(name)
+        rows.append([name, facts.status.counts[name], "" if estimate is None else f"{estimate:.1%}"])
+        if audited:
+            share = audited[place]
+            low, high = np.floor(1000 * share.low + 1e-9) / 10, np.ceil(1000 * share.high - 1e-9) / 10
+            rows[-1] += [f"{share.estimate:.1%}", f"{low:.1f}% to {high:.1f}%"]
+    header = [
+        "Class",
+        "Judged",
+        "Model’s estimate",
+        *(["Audit’s estimate", "95% interval"] if audited else []),
+    ]
+    note = (
+        "Shares are of all items. The model does not choose items at random, so the judged counts are no "
+        "guide to the shares, and its own estimates carry no guarantee."
+    )
+    return [table(rows, header), tag("p", note, class_="quiet")]
+
+
+def _numbers(facts: Facts) -> list[Markup]:
+    values = np.array(facts.answers, dtype=float)
+    figures = {
+        "Least": values.min(),
+        "Median": np.median(values),
+        "Mean": values.mean(),
+        "Greatest": values.max(),
+    }
+    caption = "The values given. The judged items are not a random sample of all items."
+    return [
+        table((f"{name} value given", f"{figure:,.6g}") for name, figure in figures.items()),
+        histogram(values, "Value", caption),
+    ]
