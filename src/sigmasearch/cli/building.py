@@ -45,7 +45,8 @@ def init(
         records: Tables, reference exports, mailboxes, or folders of texts or images.
         edges: A file of links between the items. May be repeated.
         vectors: A .npy file or a table with a row of numbers for each record.
-        labels: A file of ids and earlier decisions. Without it, --label-column imports a column of the records.
+        labels: A file of ids and earlier decisions. Without it, --label-column imports a column
+            of the records.
         goal: Find relevant items, predict every item's class, estimate class shares, or predict a number.
         classes: The classes to classify or survey. Without them, each new answer makes a class.
         criteria: What counts as relevant, to show to reviewers.
@@ -93,7 +94,8 @@ def add(
         records: Tables, reference exports, mailboxes, or folders of texts or images.
         edges: A file of links between new or earlier items. May be repeated.
         vectors: A .npy file or a table with a row of numbers for each new record.
-        labels: A file of ids and earlier decisions. Without it, --label-column imports a column of the records.
+        labels: A file of ids and earlier decisions. Without it, --label-column imports a column
+            of the records.
         json: Print the full import report as JSON.
     """
     with Project(project) as opened:

@@ -1,9 +1,8 @@
 """Build a command's argument parser from its function's signature and docstring.
 
-Positional parameters become arguments and keyword-only ones become flags. A `bool` is a switch, a `list` may be
-repeated, a `Sequence[str]` is also split at commas, a `Literal` gives choices, a dataclass is a group of flags,
-and `Annotated[int, "-n"]` adds a name.
-The docstring's "Args:" section gives the help and its "Examples:" section the examples.
+Positional parameters become arguments and keyword-only ones become flags. A `bool` is a switch, a `list` may
+be repeated, a `Sequence[str]` is also split at commas, a `Literal` gives choices, a dataclass is a group of
+flags, and `Annotated[int, "-n"]` adds a name. The docstring's "Args:" and "Examples:" sections give the help.
 """
 
 import argparse
@@ -79,7 +78,7 @@ def _call(function: Any, values: dict[str, Any]) -> Any:
 
 def _add_argument(parser: argparse.ArgumentParser, parameter: Parameter, text: _Help) -> str:
     shown = parameter.name.upper()
-    options = _conversion(_plain(parameter.annotation)) | {"metavar": shown}
+    options: dict[str, Any] = _conversion(_plain(parameter.annotation)) | {"metavar": shown}
     if parameter.kind is Parameter.VAR_POSITIONAL:
         options |= {"nargs": "*", "default": []}
         shown = f"[{shown}...]"

@@ -1,4 +1,4 @@
-"""Arrays in the project file, streamed in pieces: SQLite limits one value to 1 GB, and a read holds up writers."""
+"""Arrays in the project file, in pieces: SQLite limits a value to 1 GB, and a long read holds up writers."""
 
 import io
 from typing import Any

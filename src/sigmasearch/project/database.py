@@ -104,8 +104,9 @@ class Database:
             raise self._not_a_project()
         if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
             raise InputError(
-                f"{self.name} was written by a newer version of sigmasearch (format {version}; this one reads "
-                f"format {FORMAT_VERSION}). Run `pip install --upgrade sigmasearch`. The file was not changed."
+                f"{self.name} was written by a newer version of sigmasearch (format {version}; this one "
+                f"reads format {FORMAT_VERSION}). Run `pip install --upgrade sigmasearch`. "
+                "The file was not changed."
             )
         # EXTRA also syncs the journal's removal, which is the moment of commit; macOS needs fullfsync.
         for setting in (
@@ -140,7 +141,7 @@ _ADVICE = {
     sqlite3.SQLITE_FULL: "Free some disk space and try again.",
     sqlite3.SQLITE_IOERR: "Check that the disk is connected and not full, and try again.",
     sqlite3.SQLITE_BUSY: "Another program is holding the file. Let it finish, and try again.",
-    sqlite3.SQLITE_READONLY: "Check that the file has not been moved, and that you may write to it and its folder.",
+    sqlite3.SQLITE_READONLY: "Check that it was not moved, and that you may write to it and its folder.",
     sqlite3.SQLITE_CANTOPEN: "Check that you may read and write the file and its folder.",
     sqlite3.SQLITE_CORRUPT: "The file is damaged or was copied incompletely. Use a backup.",
 }

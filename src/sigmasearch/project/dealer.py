@@ -1,6 +1,6 @@
 """Decide who gets which item, and prepare those decisions ahead of the answers.
 
-There are two locks. The model's is taken first and may be held for long; the file's is only ever held briefly.
+There are two locks. The model's is taken first and may be held for long; the file's is only held briefly.
 """
 
 import threading
@@ -44,7 +44,7 @@ class _Plan:
 
 
 class _Shortfall(NamedTuple):
-    count: int
+    missing: int
     out: list[int]
     basis: _Basis
     state: Snapshot
@@ -83,7 +83,7 @@ class Dealer:
                 # The step that was running may have prepared exactly this.
                 outcome = self._hand_out(count, reviewer, seconds, None)
                 while isinstance(outcome, _Shortfall):  # Repeats only if another process got in between.
-                    picks = self._caught_up(outcome.state).pick(outcome.count, outcome.out)
+                    picks = self._caught_up(outcome.state).pick(outcome.missing, outcome.out)
                     outcome = self._hand_out(count, reviewer, seconds, _Offer(outcome, picks))
         self.stirred.set()
         return outcome
@@ -180,7 +180,7 @@ class Dealer:
 
     def _prepared(self, log: Log, reviewer: str, need: _Shortfall) -> list[int] | None:
         plan = self._plans.get(reviewer)
-        if plan is None or need.count != 1:
+        if plan is None or need.missing != 1:
             return None
         if need.basis != plan.basis._replace(own_changes=plan.basis.own_changes + 1):
             return None
@@ -200,4 +200,4 @@ def _basis(log: Log, reviewer: str) -> _Basis:
 
 
 def _answers(offer: _Offer, need: _Shortfall) -> bool:
-    return (offer.request.count, offer.request.basis) == (need.count, need.basis)
+    return (offer.request.missing, offer.request.basis) == (need.missing, need.basis)

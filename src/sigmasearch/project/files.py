@@ -26,7 +26,8 @@ def check_new_project(path: Path, overwrite: bool) -> None:
         )
     if not overwrite:
         raise InputError(
-            f"{path} already exists. `sigmasearch add` adds to it; --overwrite replaces it and all its judgements."
+            f"{path} already exists. `sigmasearch add` adds to it; "
+            "--overwrite replaces it and all its judgements."
         )
 
 

@@ -128,7 +128,7 @@ class ImportPlan:
                 json.dumps([copies.get(id, id) for id in links.ids] if copies else links.ids).encode()
             )
             for array in (links.sources, links.targets, links.weights):
-                digest.update(np.ascontiguousarray(array))
+                digest.update(np.ascontiguousarray(array).data)
             if digest.hexdigest() in {*earlier_digests, *self.link_digests}:
                 self.repeated_links.append(links)
             else:
@@ -226,7 +226,7 @@ class ImportPlan:
             if not any(columns):
                 offered = dict.fromkeys(name for source in self.sources for name in source.fields)
                 raise InputError(
-                    f'No file of records has a column "{options.label_column}". Found: {listed(offered)}.'
+                    f'The records have no column "{options.label_column}". Found: {listed(offered)}.'
                 )
             cells = chain.from_iterable(
                 column or [""] * len(source) for column, source in zip(columns, self.sources, strict=True)

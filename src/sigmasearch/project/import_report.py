@@ -104,7 +104,8 @@ def _records(file: Report) -> Iterator[str]:
         yield f"  The model also learns from: {listed(file['features'])}."
     yield from _some(
         [
-            f"{unit} {each['line']}: {shown(each['id'])} is a duplicate of {shown(each['original'])} ({each['reason']})."
+            f"{unit} {each['line']}: {shown(each['id'])} is a duplicate of "
+            f"{shown(each['original'])} ({each['reason']})."
             for each in duplicates
         ]
     )
@@ -134,11 +135,13 @@ def _findings(report: Report) -> Iterator[str]:
         yield f"Numbered {counted(len(renamed), 'id')} that another record already had: {listed(renamed, 3)}."
     if ends := report["ends_without_record"]:
         fate = "kept as items" if report["ends_kept"] else "left out with their links"
-        yield f"Link ends without a record, {fate}: {ends:,}, such as {listed(report['ends_without_record_examples'][:3])}."
+        examples = listed(report["ends_without_record_examples"][:3])
+        yield f"Link ends without a record, {fate}: {ends:,}, such as {examples}."
     if report["items_without_links"]:
         yield f"Items without links: {report['items_without_links']:,}."
     if report["vectors"]:
-        yield f"Stored {counted(report['vectors'][0], 'vector')} of {counted(report['vectors'][1], 'number')}."
+        rows, width = report["vectors"]
+        yield f"Stored {counted(rows, 'vector')} of {counted(width, 'number')}."
     if unreadable := report["unreadable_images"]:
         yield f"Could not read the picture of {counted(len(unreadable), 'item')}: {listed(unreadable, 5)}."
     if pairs := report["near_matches"]:

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Iterable
 from itertools import chain
 
 from sigmasearch.project import judging
@@ -26,7 +27,9 @@ def run_import(store: Store, incoming: Incoming) -> ImportSummary:
             }
         plan = ImportPlan(store, state, incoming, digests)
         with Pictures() as pictures:
-            paths = incoming.images or chain.from_iterable(source.images for source in plan.sources)
+            paths: Iterable[str | bytes] = incoming.images or chain.from_iterable(
+                source.images for source in plan.sources
+            )
             wanted = {
                 content.position: path for content, path in zip(plan.contents, paths, strict=True) if path
             }
@@ -40,7 +43,9 @@ def _write(store: Store, log: Log, plan: ImportPlan, pictures: Pictures) -> Impo
     database, before = store.database, log.grouping
     entry = log.append(
         "import",
-        note=", ".join(dict.fromkeys(part.name for part in (*plan.sources, *plan.links))),
+        note=", ".join(
+            dict.fromkeys([each.name for each in plan.sources] + [each.name for each in plan.links])
+        ),
         detail={
             "revision": uuid.uuid4().hex,
             "links": plan.link_count,

@@ -104,7 +104,14 @@ def _take_collection(incoming: Incoming, items: Collection, images: list[bytes] 
     source = Records(
         IN_MEMORY,
         "Python",
-        *(ids, *map(cells_of, ("title", "text", "doi", "pmid", "year", "authors")), blank),
+        ids=ids,
+        titles=cells_of("title"),
+        texts=cells_of("text"),
+        dois=cells_of("doi"),
+        pmids=cells_of("pmid"),
+        years=cells_of("year"),
+        authors=cells_of("authors"),
+        images=blank,
         fields=fields,
         columns=roles,
         feature_columns=tuple(

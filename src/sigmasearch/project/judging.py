@@ -38,7 +38,7 @@ def label_many(
             other_id, _, other = chosen.setdefault(item, (id, position, answer))
             if other != answer:
                 raise InputError(
-                    f'"{other_id}" and "{id}" are copies of one item, but are marked "{other}" and "{answer}". '
+                    f'"{other_id}" and "{id}" are copies of one item, but are marked {other} and {answer}. '
                     "Give them the same decision, or leave one blank. Nothing was recorded."
                 )
         first, unchanged = len(log.lines), 0

@@ -29,7 +29,7 @@ class KeywordIndex:
         }
         if not terms:
             return []
-        titles, bodies = self._texts(grouping)
+        titles, bodies = self.load(grouping)
         found: range | list[int] = range(grouping.records)
         for term in sorted(terms, key=len, reverse=True):
             found = [position for position in found if term in bodies[position]]
@@ -40,7 +40,8 @@ class KeywordIndex:
         ranked = [*([] if exact is None else [exact]), *in_title, *found]
         return list(dict.fromkeys(map(grouping.item_of, ranked)))
 
-    def _texts(self, grouping: Grouping) -> tuple[list[bytes], list[bytes]]:
+    def load(self, grouping: Grouping) -> tuple[list[bytes], list[bytes]]:
+        """Each record's title, and all its words."""
         with self._lock:
             if self._import < grouping.last_import:
                 bodies = [_fold(id) for id in self._store.ids(grouping.records)]

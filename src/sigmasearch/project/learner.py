@@ -23,7 +23,7 @@ _REVISION = re.compile("[0-9a-f]{32}")
 
 
 class Learner:
-    """Speaks of items by their record's position, and of answers in their stored form. One thread at a time."""
+    """Takes items by their record's position, and answers in their stored form. One thread at a time."""
 
     def __init__(self, store: Store, cache_folder: Path) -> None:
         self._store = store

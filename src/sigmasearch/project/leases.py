@@ -34,7 +34,8 @@ class Leases:
     def current(self) -> list[Lease]:
         """The leases that were not given back, in the order of handing out."""
         rows = self._database.rows(
-            "SELECT position, reviewer, origin, expires, outdated FROM leases WHERE expires > 0 ORDER BY number"
+            "SELECT position, reviewer, origin, expires, outdated FROM leases "
+            "WHERE expires > 0 ORDER BY number"
         )
         return [Lease(*row) for row in rows]
 
@@ -71,7 +72,8 @@ class Leases:
     def outdate(self, origin: str, reviewer: str | None = None) -> None:
         """Have `next` choose afresh, for one reviewer or all. Saved batches stay as they are."""
         self._database.rows(
-            "UPDATE leases SET outdated = 1 WHERE origin = ? AND reviewer = ifnull(?, reviewer) AND expires <= ?",
+            "UPDATE leases SET outdated = 1 "
+            "WHERE origin = ? AND reviewer = ifnull(?, reviewer) AND expires <= ?",
             *(origin, reviewer, time.time() + SHORT_SECONDS),
         )
 

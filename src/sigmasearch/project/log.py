@@ -88,6 +88,7 @@ class Log:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.lines: list[Line] = []
+        self._snapshot: Snapshot | None = None
 
     def refresh(self, last: int = sys.maxsize) -> None:
         """Take in the lines that this or any other process has added."""
@@ -192,7 +193,7 @@ class Log:
         self.auditing = False
         self._undone: set[int] = set()
         self._reading_order: dict[int, int] = {}
-        self._snapshot: Snapshot | None = None
+        self._snapshot = None
 
     def _regroup(self) -> Grouping:
         merges: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""Copy items' pictures into the project, so that it stays whole when it moves and never opens a path later."""
+"""Copy pictures into the project, so that it stays whole when it moves and never opens a path later."""
 
 import io
 import tempfile

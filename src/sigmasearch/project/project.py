@@ -128,7 +128,7 @@ class Project:
             return log.snapshot().classes
 
     def configure(self, **changes: Any) -> Settings:
-        """Change `criteria`, `query`, `recall_target`, `classes` or `rule`. None leaves a setting as it is."""
+        """Change `criteria`, `query`, `recall_target`, `classes` or `rule`. None leaves one as it is."""
         return steering.configure(
             self._store, {name: new for name, new in changes.items() if new is not None}
         )
@@ -138,9 +138,9 @@ class Project:
     def add(self, *records: Any, edges: Any = None, **options: Any) -> ImportSummary:
         """Import what `sigmasearch.read` takes, or one `Collection`. A failed import changes nothing.
 
-        Besides the options of `read`: `labels` is a file of earlier decisions, and `label_column` their column
-        there or else in the records; `images` gives a Collection's pictures as bytes; and with `images_within`,
-        pictures outside that folder are not opened.
+        Besides the options of `read`: `labels` is a file of earlier decisions, and `label_column` their
+        column there or else in the records; `images` gives a Collection's pictures as bytes; and with
+        `images_within`, pictures outside that folder are not opened.
         """
         from sigmasearch.project.importing import run_import
         from sigmasearch.project.incoming import read_incoming
@@ -166,6 +166,13 @@ class Project:
         with self._store.reading() as log:
             return Matches(len(found), [self._store.item(log, item) for item in found[: max(limit, 0)]])
 
+    def warm_up(self) -> None:
+        """Do now the set-up that the first `next` and the first `search` would wait for."""
+        with self.dealer.model() as learner:
+            learner.pick(1, [])
+            grouping = learner.state.grouping
+        self._keywords.load(grouping)
+
     def collection(self) -> "Collection":
         """The items as the model sees them, for use with the rest of the library."""
         from sigmasearch.project.assembly import assemble
@@ -186,7 +193,7 @@ class Project:
     # Judging
 
     def next(self, count: int = 1, reviewer: str = "") -> list[Item]:
-        """What to judge next: the same until the reviewer answers, and given to nobody else for 30 minutes."""
+        """What to judge next: the same until it is answered, and given to nobody else for 30 minutes."""
         return self.dealer.deal(count, reviewer_name(reviewer), leases.SHORT_SECONDS)
 
     def release(self, reviewer: str = "") -> None:
@@ -197,7 +204,7 @@ class Project:
     def label(
         self, id: str, answer: object, reviewer: str = "", note: str = "", key: str | None = None
     ) -> Entry:
-        """Record a judgement of any item; it is on disk when this returns. A second one corrects the first."""
+        """Record a judgement of any item, on disk when this returns. A second one corrects the first."""
         return judging.label(self._store, id, answer, reviewer_name(reviewer), note, key)
 
     def label_many(self, answers: Mapping[str, object], reviewer: str = "") -> Recorded:
@@ -225,7 +232,7 @@ class Project:
         return items
 
     def read_batch(self, source: Any, reviewer: str = "", column: str | None = None) -> Recorded:
-        """Record the decisions in a filled-in batch, or any table of ids and decisions. Blank ones stay open."""
+        """Record a filled-in batch, or any table of ids and decisions. Blank ones stay open."""
         from sigmasearch.project import sheets
 
         return sheets.read_batch(self._store, source, column, reviewer_name(reviewer))
@@ -325,7 +332,7 @@ class Project:
         steering.pause_audit(self._store, reviewer_name(reviewer))
 
     def export(self, path: PathLike, relevant_only: bool = False, overwrite: bool = False) -> int:
-        """Write every record with its decision as .csv, .tsv, .xlsx or .ris, and return how many there were."""
+        """Write every record with its decision as .csv, .tsv, .xlsx or .ris, and return their number."""
         from sigmasearch.project import estimates, sheets
 
         path = Path(path).expanduser()

@@ -34,7 +34,8 @@ class Settings:
             raise InputError(f'"{self.goal}" is not a goal. Choose {", ".join(get_args(GoalName))}.')
         if not 0 < self.recall_target <= 1:
             raise InputError(
-                f"The recall target is a share above 0 and at most 1, such as 0.95, not {self.recall_target:g}."
+                f"The recall target is a share above 0 and at most 1, such as 0.95, "
+                f"not {self.recall_target:g}."
             )
         if self.seed < 0:
             raise InputError(f"The seed must not be negative, but it is {self.seed}.")

@@ -128,7 +128,8 @@ class Store:
     def sources(self) -> list[SourceFile]:
         with self.database.lock:
             rows = self.database.rows(
-                "SELECT name, records, columns, roles, features FROM sources WHERE number >= ? ORDER BY number",
+                "SELECT name, records, columns, roles, features FROM sources "
+                "WHERE number >= ? ORDER BY number",
                 len(self._sources),
             )
             self._sources = self._sources + [

@@ -47,8 +47,7 @@ class WorkAhead:
             dealer.stirred.clear()
             try:
                 if not self.ready:
-                    with dealer.model() as learner:
-                        learner.pick(1, [])
+                    self._project.warm_up()
                     self.ready = True
                 if not dealer.prepare():
                     dealer.stirred.wait(_POLL_SECONDS)
