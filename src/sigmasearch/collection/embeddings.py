@@ -75,12 +75,11 @@ class _Encoder:
         options.intra_op_num_threads = 1  # One text per core is quicker than all cores on each text.
         try:
             tokenizer = tokenizers.Tokenizer.from_file(str(self._vocabulary))
+            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_TOKENS)
             session = onnxruntime.InferenceSession(self._network, options, providers=["CPUExecutionProvider"])
+            return tokenizer.compile(), session
         except Exception as error:  # Neither library has a base class for its errors.
             raise InputError(f"Cannot load the embedding model {self._model!r}: {error}") from error
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(_TOKENS)
-        return tokenizer, session
 
     def embed(self, texts: list[str]) -> Arrays:
         """Unit vectors, and zeros for empty texts. Texts go singly: in a quantised batch they interact."""

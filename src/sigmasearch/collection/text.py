@@ -1,0 +1,145 @@
+"""Titles and texts as features: TF-IDF weights of their terms, and the topics that those terms form."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+
+from sigmasearch import progress
+from sigmasearch.arrays import Arrays, Indices, Matrix, Vector
+from sigmasearch.collection.items import Collection
+from sigmasearch.linalg.kernel_terms import squared_lengths
+
+# Shares of an item's variance. Terms of the whole text have 1.
+TITLE_SHARE = 0.05
+TOPIC_SHARE = 0.15
+WHOLE_WORD_WEIGHT = 0.4  # A long word counts mostly by its stem.
+
+_TOPICS = 96
+_TOPIC_DECAY = 50  # Later topics fade out, since any sharp cut-off would be arbitrary.
+_POWER_STEPS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class TextFeatures:
+    weights: sparse.csr_array
+    """Items × terms: those of title and text together, then those of the title again."""
+    topics: Matrix
+    """Items × latent semantic dimensions. Rows have length 1, or 0 if the item shares no term."""
+    keys: Any
+    """Each column's term."""
+    rarity: Vector
+    """The weight of one occurrence of each term, before rows are scaled; 0 in the title's columns."""
+
+    @cached_property
+    def frequencies(self) -> Indices:
+        """How many items have each term."""
+        return np.bincount(self.weights.indices, minlength=len(self.keys))
+
+    def query_weights(self, sentence: str) -> Vector:
+        """A sentence as a row of length 1; all zeros if no item has any of its words."""
+        from sigmasearch.collection.text_terms import fold, terms
+
+        query = np.isin(self.keys, terms(fold(sentence)).keys) * self.rarity
+        return query / (np.linalg.norm(query) or 1.0)
+
+    def phrases(self, items: Collection, position: int) -> list[tuple[str, int, float]]:
+        """An item's terms, each as its first spelling there, its column and its weight."""
+        from sigmasearch.collection.text_terms import spellings
+
+        spelt, row = spellings(_full_text(items, position)), self.weights[[position]]
+        entries = zip(self.keys[row.indices].tolist(), row.indices.tolist(), row.data.tolist(), strict=True)
+        return [(spelt[key], column, weight) for key, column, weight in entries if key in spelt]
+
+    def similarity(self, sentence: str) -> Vector:
+        """Of each item to a sentence, on the scale of the similarity between items."""
+        shared = self.weights @ self.query_weights(sentence)
+        topic = shared**2 @ self.topics  # That of the items which match best.
+        return shared + TOPIC_SHARE * self.topics @ (topic / (np.linalg.norm(topic) or 1.0))
+
+
+def text_features(items: Collection) -> TextFeatures:
+    def load() -> TextFeatures:
+        arrays = items.cache.fetch("text features", lambda: _compute(items))
+        parts = arrays["data"].astype(np.float64), arrays["indices"], arrays["indptr"]
+        weights = sparse.csr_array(parts, shape=(len(items), len(arrays["keys"])))
+        topics, rarity = (arrays[name].astype(np.float64) for name in ("topics", "rarity"))
+        return TextFeatures(weights, topics, arrays["keys"], rarity)
+
+    return items.derived("text features", load)
+
+
+def _full_text(items: Collection, position: int) -> str:
+    return "\0".join(part[position] for part in (items.titles, items.texts) if part is not None)
+
+
+def _compute(items: Collection) -> Arrays:
+    from sigmasearch.collection.text_terms import PAIR, WORD, Vocabulary
+
+    count, vocabulary = len(items), Vocabulary()
+    with progress.task("Reading the texts", 2 * count) as advance:
+        whole = _counts(vocabulary, [_full_text(items, position) for position in range(count)], advance)
+        titles = _counts(vocabulary, [""] * count if items.titles is None else items.titles, advance)
+    keys = vocabulary.keys.copy()
+    del vocabulary
+    kinds = keys & np.uint64(3)
+    kind_weights = np.where(kinds == WORD, WHOLE_WORD_WEIGHT, 1.0)
+    frequencies, rarity = _weigh(whole, kind_weights)
+    title_frequencies, _ = _weigh(titles, kind_weights * (kinds != PAIR))
+    # Most pairs occur once, and so link no items. Single words stay, for a query may name them.
+    kept = (frequencies > 1) | (kinds != PAIR)
+    kept_in_titles = (title_frequencies > 1) & (kinds != PAIR)
+    topics = _topics(whole[:, frequencies >= max(2, count / 1000)].astype(np.float64))
+    whole, titles = whole[:, kept], titles[:, kept_in_titles] * np.float32(np.sqrt(TITLE_SHARE))
+    weights = sparse.hstack([whole, titles], format="csr")
+    return {
+        "data": weights.data,
+        "indices": weights.indices,
+        "indptr": weights.indptr,
+        "topics": topics.astype(np.float32),
+        "keys": np.concatenate([keys[kept], keys[kept_in_titles]]),
+        "rarity": np.pad(rarity[kept], (0, titles.shape[1])),
+    }
+
+
+def _counts(vocabulary: Any, texts: Sequence[str], advance: Callable[[float], None]) -> sparse.csr_array:
+    parts = []
+    for part in vocabulary.count(texts):
+        parts.append(part)
+        advance(part.shape[0])
+    for part in parts:
+        part.resize(part.shape[0], len(vocabulary.keys))
+    return sparse.vstack(parts, format="csr")
+
+
+def _weigh(counts: sparse.csr_array, kind_weights: Vector) -> tuple[Indices, Any]:
+    """Turn counts into TF-IDF rows of length 1, in place. Returns each term's frequency and weight."""
+    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    rarity = (kind_weights * (1 + np.log((1 + counts.shape[0]) / (1 + frequencies)))).astype(np.float32)
+    counts.data = (1 + np.log(counts.data)) * rarity[counts.indices]
+    counts.data /= np.repeat(np.sqrt(squared_lengths(counts)), np.diff(counts.indptr))
+    return frequencies, rarity
+
+
+def _topics(weights: sparse.csr_array) -> Matrix:
+    """Each item's direction among the leading singular vectors, found by subspace iteration."""
+    if weights.nnz == 0:
+        return np.zeros((weights.shape[0], 1))
+    image = np.random.default_rng(0).standard_normal((weights.shape[0], min(_TOPICS + 20, weights.shape[0])))
+    with progress.task("Finding topics", _POWER_STEPS) as advance:
+        for _ in range(_POWER_STEPS):
+            basis = linalg.qr(image, mode="economic", overwrite_a=True, check_finite=False)[0]
+            image = weights @ (weights.T @ basis)
+            advance(1)
+    values, vectors = np.linalg.eigh(basis.T @ image)
+    leading = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:_TOPICS]
+    topics = image @ (vectors[:, leading] / np.sqrt(values[leading]))
+    # What all texts share says how long an item is, and not what it is about.
+    common = topics.mean(axis=0)
+    topics -= np.outer(topics @ common, common / (common @ common))
+    topics *= np.exp(-np.arange(len(leading)) / _TOPIC_DECAY)
+    lengths = np.sqrt(squared_lengths(topics))
+    return topics / np.where(lengths > 1e-6, lengths, np.inf)[:, None]

@@ -1,0 +1,73 @@
+"""A smooth kernel on points: k = 1 / (1 + 2 d² / m), with m the median squared distance.
+
+It is a mixture of Gaussian kernels of all widths, so it follows curved classes without a tuned width.
+"""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from sigmasearch import progress
+from sigmasearch.arrays import Arrays, Matrix
+from sigmasearch.collection.cache import ArrayCache
+from sigmasearch.linalg.kernel_terms import Features, Gram, Kernel, squared_lengths, topped_up
+
+EXACT_POINTS = 3000  # Beyond this, the kernel is projected onto a sample of landmarks (Nyström's method).
+_MOST_LANDMARKS, _FEWEST_LANDMARKS = 1024, 128
+_FEATURE_ENTRIES = 150_000_000
+_CHUNK = 4096
+
+
+def point_kernel(points: Any, cache: ArrayCache) -> Kernel:
+    if len(points) <= EXACT_POINTS:
+        return Gram(_Landmarks(points).gram)
+    if cache.folder is None:
+        return topped_up([(1.0, Features(_projected(points, np.float64)["features"]))])
+    key = f"points {points.shape} {hashlib.sha256(np.ascontiguousarray(points).data).hexdigest()}"
+    features = cache.fetch(key, lambda: _projected(points, np.float32))["features"]
+    return topped_up([(1.0, Features(features.astype(np.float64)))])
+
+
+class _Landmarks:
+    def __init__(self, points: Any) -> None:
+        self._centre = np.median(points, axis=0).astype(np.float64)
+        self._points = points - self._centre
+        self._unit = np.abs(self._points).max() or 1.0  # Keeps squares from overflowing or vanishing.
+        self._points /= self._unit
+        self._lengths = squared_lengths(self._points)
+        distances = self._squared_distances(points)
+        sample = distances[:: 1 + len(points) // 256]
+        apart = sample[sample > 1e-12 * self._lengths]
+        self._width = np.median(apart) / 2 if len(apart) else 1.0
+        self.gram = self._similarities((distances + distances.T) / 2)
+
+    def _squared_distances(self, points: Any) -> Matrix:
+        centred = (points - self._centre) / self._unit
+        distances = centred @ (-2 * self._points.T)
+        distances += self._lengths
+        distances += squared_lengths(centred)[:, None]
+        return np.maximum(distances, 0, out=distances)
+
+    def _similarities(self, squared_distances: Matrix) -> Matrix:
+        squared_distances += self._width
+        return np.divide(self._width, squared_distances, out=squared_distances)
+
+    def kernel(self, points: Any) -> Matrix:
+        return self._similarities(self._squared_distances(points))
+
+
+def _projected(points: Any, dtype: type) -> Arrays:
+    count = int(np.clip(_FEATURE_ENTRIES // len(points), _FEWEST_LANDMARKS, _MOST_LANDMARKS))
+    landmarks = _Landmarks(points[np.random.default_rng(0).choice(len(points), count, replace=False)])
+    values, vectors = np.linalg.eigh(landmarks.gram)
+    kept = values > 1e-8 * values[-1]
+    whitening = vectors[:, kept] / np.sqrt(values[kept])
+    features: Matrix = np.empty((len(points), kept.sum()), dtype=dtype)
+    with progress.task("Comparing vectors", len(points)) as advance:
+        for start in range(0, len(points), _CHUNK):
+            chunk = points[start : start + _CHUNK]
+            # Rounded as the cache rounds, so that picks are the same with and without one.
+            features[start : start + _CHUNK] = (landmarks.kernel(chunk) @ whitening).astype(np.float32)
+            advance(len(chunk))
+    return {"features": features}
