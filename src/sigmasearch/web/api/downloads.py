@@ -1,0 +1,40 @@
+"""Files to take away."""
+
+import tempfile
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+from sigmasearch.web.workspace import CurrentProject
+
+router = APIRouter(tags=["downloads"])
+
+_BYTES = "application/octet-stream"
+_DOWNLOAD: dict[int | str, dict[str, Any]] = {200: {"content": {_BYTES: {}}}}
+
+
+@router.get("/export", response_class=Response, responses=_DOWNLOAD)
+def export(
+    project: CurrentProject, format: Literal["csv", "tsv", "xlsx", "ris"] = "csv", relevant_only: bool = False
+) -> Response:
+    """Every record with its fields and decision, or only the relevant ones without duplicates."""
+    folder = tempfile.TemporaryDirectory(prefix="sigmasearch-")  # Also removed if the download breaks off.
+    path = Path(folder.name, f"export.{format}")
+    project.export(path, relevant_only=relevant_only)
+    name = f"{project.name}.{format}"
+    return FileResponse(path, media_type=_BYTES, filename=name, background=BackgroundTask(folder.cleanup))
+
+
+@router.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
+def report(project: CurrentProject) -> Response:
+    """The self-contained HTML report for a methods section."""
+    from sigmasearch.project.report import report_html
+
+    disposition = f"attachment; filename*=utf-8''{quote(project.name, safe='')}-report.html"
+    return Response(
+        report_html(project), media_type="text/html", headers={"Content-Disposition": disposition}
+    )

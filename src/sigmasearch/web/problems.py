@@ -1,0 +1,57 @@
+"""Every failure leaves the API in one shape, with a message that a person can act on."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from sigmasearch.errors import InputError, SigmaSearchError, UnknownIdError
+from sigmasearch.formats.options import ColumnChoiceError
+
+
+class Choice(BaseModel):
+    """A reading option that the import needs, and the values that it could take."""
+
+    file: str
+    option: str
+    candidates: list[str]
+
+
+class Problem(BaseModel):
+    detail: str
+    choice: Choice | None = None
+
+
+def handle_problems(app: FastAPI) -> None:
+    app.add_exception_handler(RequestValidationError, _malformed)
+    for kind in (SigmaSearchError, OSError, MemoryError):
+        app.add_exception_handler(kind, _failed)
+
+
+def _malformed(request: Request, error: Exception) -> JSONResponse:
+    assert isinstance(error, RequestValidationError)
+    faults = []
+    for fault in error.errors()[:5]:
+        cause = fault.get("ctx", {}).get("error")
+        place = ".".join(map(str, fault["loc"][1:])) or fault["loc"][0]
+        faults.append(str(cause) if isinstance(cause, InputError) else f"{place}: {fault['msg']}.")
+    return _response(422, " ".join(faults))
+
+
+def _failed(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, SigmaSearchError):
+        message = request.app.state.workspace.uploads.without_paths(str(error))
+    elif isinstance(error, OSError):
+        message = f"The server could not read or write a file: {error.strerror or error}."
+    else:
+        message = "The server ran out of memory."
+    choice = None
+    if isinstance(error, ColumnChoiceError):
+        choice = Choice(file=error.file, option=error.option, candidates=error.candidates)
+    status = 404 if isinstance(error, UnknownIdError) else 400 if isinstance(error, InputError) else 503
+    return _response(status, message, choice)
+
+
+def _response(status: int, detail: str, choice: Choice | None = None) -> JSONResponse:
+    problem = Problem(detail=detail.encode(errors="replace").decode(), choice=choice)
+    return JSONResponse(problem.model_dump(exclude_none=True), status)

@@ -1,0 +1,95 @@
+"""Listen on a port, say where, and run until interrupted."""
+
+import errno
+import secrets
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+import uvicorn
+
+from sigmasearch.cli.output import say, tell
+from sigmasearch.errors import InputError
+from sigmasearch.web.app import create_app
+from sigmasearch.web.guard import is_loopback
+
+USUAL_PORT = 8720
+SHORTEST_TOKEN = 16
+_EVERY_ADDRESS = ("", "0.0.0.0", "::")
+
+
+def serve(
+    path: Path,
+    *,
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    open_browser: bool = True,
+    token: str | None = None,
+) -> None:
+    """Serve the review page for the project at `path`, which need not exist yet, until Ctrl-C.
+
+    Without a port it takes the usual one, so that an open page finds a restarted server, or else a free one.
+    Any host but loopback needs a token, and one is made if none is given.
+    """
+    token = access_token(host, token)
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist. Create it, or choose another path.")
+    with _listen(host, port) as listener:
+        app = create_app(path, token=token)
+        bound = listener.getsockname()[1]
+        say(f"Review {path.name} at {link(host, bound, token)}")
+        if not is_loopback(host):
+            tell("Anyone with this link can read and change the project. The connection is not encrypted.")
+        tell("Press Ctrl-C to stop. Every answer is saved as it is given.")
+        if open_browser:
+            # Some browsers do not return until they are closed.
+            here = link("localhost" if host in _EVERY_ADDRESS else host, bound, token)
+            threading.Thread(target=webbrowser.open, args=(here,), daemon=True).start()
+        config = uvicorn.Config(
+            app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_keep_alive=120
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def access_token(host: str, given: str | None) -> str | None:
+    """The token that requests must carry, or None where only this computer can connect."""
+    if not given:
+        return None if is_loopback(host) else secrets.token_urlsafe(24)
+    if len(given) < SHORTEST_TOKEN or not (
+        given.isascii() and given.replace("-", "").replace("_", "").isalnum()
+    ):
+        raise InputError(
+            f"A token must have at least {SHORTEST_TOKEN} letters, digits, dashes or underscores."
+        )
+    return given
+
+
+def link(host: str, port: int, token: str | None) -> str:
+    name = socket.gethostname() if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(InputError):
+            return _listen(host, USUAL_PORT)
+        port = 0
+    if not 0 <= port <= 65535:
+        raise InputError(f"A port is a number from 0 to 65535, not {port}.")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use. Stop what uses it, or choose another with --port."
+            ) from None
+        raise InputError(f"Cannot listen at {host}, port {port}: {error.strerror}.") from None
+    # Connections inherit this. Without it, a response's body can wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,20 @@
+// Numbers and times as the page words them.
+
+export const count = (number) => number.toLocaleString("en");
+
+export const plural = (number, noun, nouns = `${noun}s`) => `${count(number)} ${number === 1 ? noun : nouns}`;
+
+export const percent = (share, digits = 0) =>
+  share.toLocaleString("en", { style: "percent", maximumFractionDigits: digits });
+
+/** Two significant digits, for figures that are only estimates. */
+export const roughly = (number) => Math.round(number).toLocaleString("en", { maximumSignificantDigits: 2 });
+
+export function bytes(size) {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(size, 1)) / 3));
+  return `${(size / 1000 ** power).toFixed(power ? 1 : 0)} ${["bytes", "kB", "MB", "GB"][power]}`;
+}
+
+export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1).trimEnd()}…` : text);

@@ -1,0 +1,61 @@
+// When to stop: the verdict, the recall target, and the buttons that start and pause the audit.
+
+import { address, freshKey, post, request } from "../lib/api.js";
+import { button, card, el, field, muted, select } from "../lib/dom.js";
+import { percent } from "../lib/format.js";
+import { attempt } from "../lib/notice.js";
+import { isSearch, redraw, session } from "../lib/session.js";
+
+const TARGETS = [0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 1];
+
+const startAudit = attempt("The audit did not start.", async () => {
+  await post("audit/start", { reviewer: session.reviewer, key: freshKey() });
+  if (["", "#judge"].includes(location.hash)) redraw();
+  else location.hash = "judge";
+});
+
+const pauseAudit = attempt("The audit was not paused.", async () => {
+  await post("audit/pause", { reviewer: session.reviewer });
+  redraw();
+});
+
+const setTarget = attempt("The target was not saved.", async (event) => {
+  await request("PATCH", address("project"), { json: { recall_target: Number(event.target.value) } });
+  redraw();
+});
+
+const evidenceBar = ({ phase, progress }) =>
+  phase === "auditing" && progress != null && el("progress", { value: progress, max: 1, "aria-label": "Evidence gathered" });
+
+function action({ phase }) {
+  if (phase === "confirmed") return el("a", { href: "#export" }, "Export the results");
+  if (phase === "auditing") return button("Pause the audit", pauseAudit);
+  if (phase === "searching" && isSearch()) return button("Start the audit early", startAudit);
+  return button("Start the audit", startAudit, { class: "primary" });
+}
+
+/** What the judging view says about stopping: nothing, until there is something to do or to watch. */
+export function stoppingCue({ stopping }) {
+  if (!stopping || stopping.phase === "searching") return null;
+  return el("div", { class: `callout stack ${stopping.phase === "confirmed" ? "tone-yes" : ""}`, id: "cue" },
+    el("strong", {}, stopping.headline),
+    evidenceBar(stopping),
+    el("div", { class: "row apart" }, stopping.phase !== "auditing" && action(stopping), el("a", { href: "#progress" }, "Details")));
+}
+
+function targetField() {
+  const target = session.settings.recall_target;
+  const targets = [...new Set([...TARGETS, target])].sort((a, b) => a - b);
+  return field("Recall target",
+    select(targets.map((share) => [share, `Find at least ${percent(share, 2)} of the relevant items`]), target, { onchange: setTarget }));
+}
+
+export function stoppingCard({ stopping }) {
+  if (!stopping) return null;
+  return card(isSearch() ? "When to stop" : "Random audit",
+    el("p", { class: `callout ${stopping.phase === "confirmed" ? "tone-yes" : ""}`, id: "verdict" }, el("strong", {}, stopping.headline)),
+    evidenceBar(stopping),
+    stopping.explanation.map((sentence) => el("p", {}, sentence)),
+    isSearch() && [targetField(), muted("A higher target misses fewer items and takes more reading.")],
+    el("div", { class: "row" }, action(stopping)));
+}

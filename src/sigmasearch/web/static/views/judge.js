@@ -1,0 +1,180 @@
+// The judging view: one item at a time, answered with one key.
+
+import { get, latestOnly, post, record } from "../lib/api.js";
+import { card, el, muted, put } from "../lib/dom.js";
+import { count, plural, shorten } from "../lib/format.js";
+import { listen } from "../lib/keys.js";
+import { clearNotice, showFailure } from "../lib/notice.js";
+import { Pace } from "../lib/pace.js";
+import { isSearch, session } from "../lib/session.js";
+import { withActivity } from "../parts/activity.js";
+import { answerControls, answerTag, keyButton } from "../parts/answers.js";
+import { itemBody, itemName } from "../parts/item.js";
+import { stoppingCue } from "../parts/stopping.js";
+import { why } from "../parts/why.js";
+
+// These outlive the view, so that a look at another view loses nothing.
+const unsentNotes = new Map();
+let fieldsOpen = false;
+
+const link = (view, words) => el("a", { href: `#${view}` }, words);
+
+const nothingLeft = () => el("div", { class: "stack" },
+  el("h1", {}, "Nothing left to judge"),
+  el("p", {}, "Every item is judged, skipped or open with another reviewer. Skipped items are in the ",
+    link("history", "history"), ", and the results are ready to ", link("export", "export"), "."));
+
+const firstHitHint = () => el("p", { class: "callout" },
+  "Do you already know a relevant item? ", link("find", "Find it by keyword"), " and mark it, and the picks get good much sooner.");
+
+function tally(status) {
+  const found = isSearch() ? [el("strong", {}, count(status.relevant)), " relevant in "] : [];
+  return [
+    el("p", { id: "tally" }, found, el("strong", {}, count(status.judged)), " judged", isSearch() ? ", of " : " of ", plural(status.items, "item")),
+    el("progress", { value: status.judged, max: status.items, "aria-label": "Share judged" }),
+  ];
+}
+
+class Judging {
+  item = null;
+  busy = false;
+
+  constructor(signal) {
+    this.signal = signal;
+    this.cue = el("div", { class: "stack" });
+    this.sheet = el("div", { class: "card" });
+    this.reason = el("div", { class: "stack", id: "why" });
+    this.tally = el("div", { class: "stack" });
+    this.last = el("p", { class: "last muted", role: "status" });
+    this.note = el("input", {
+      id: "note", "aria-label": "Note", placeholder: "Note, saved with your answer (M)", autocomplete: "off", dir: "auto",
+      oninput: () => this.item && unsentNotes.set(this.item.id, this.note.value),
+      onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && this.takeFocus(),
+    });
+    const undo = () => this.undo();
+    this.controls = answerControls((answer, event) => this.onAnswer(answer, event), keyButton("Undo", "u", undo));
+    this.pace = new Pace((open) => this.controls.enable(open));
+    listen(document, { ...this.controls.keys, u: undo, z: undo, m: () => this.note.focus() }, signal);
+
+    const { criteria } = session.settings;
+    this.reading = el("div", { class: "reading", tabindex: -1 },
+      el("div", { class: "desk" },
+        el("div", { class: "stack" }, this.sheet, this.cue),
+        el("aside", { class: "stack" },
+          card("Criteria", criteria
+            ? el("p", { class: "as-typed", dir: "auto" }, criteria)
+            : muted("None yet. ", link("settings", "Write them down"), " to keep them in view.")),
+          card("Why this item", this.reason),
+          card("So far", this.tally))));
+    this.node = el("div", { class: "judge" }, this.reading,
+      el("div", { class: "bar" }, this.controls.node, el("div", { class: "under" }, this.note, this.last)));
+  }
+
+  takeFocus() {
+    (this.controls.input ?? this.reading).focus({ preventScroll: true });
+  }
+
+  onAnswer(answer, event) {
+    if (!this.item) return;
+    if (this.pace.admits(event)) this.save(this.item, answer);
+    else if (!this.busy) put(this.last, "That came too soon after the item appeared, and was not recorded.");
+  }
+
+  save(item, answer) {
+    if (item !== this.item) return;
+    const content = { id: item.id, answer, note: this.note.value };
+    this.write("answers", content, "Your answer was not saved.", () => this.save(item, answer), (entry) => {
+      unsentNotes.delete(item.id);
+      return ["Saved ", answerTag(entry.answer), " for ", shorten(itemName(item), 90)];
+    });
+  }
+
+  undo() {
+    this.write("undo", {}, "Nothing was undone.", () => this.undo(), (entry) => {
+      if (entry.note) unsentNotes.set(entry.id, entry.note);
+      return ["Took back ", entry.answer ? answerTag(entry.answer) : "the note", " for ", shorten(itemName(entry), 90)];
+    });
+  }
+
+  /** Record something and, only once the server has it on disk, move on. */
+  async write(path, content, failure, retry, describe) {
+    if (this.busy || this.signal.aborted) return;
+    this.busy = true;
+    this.pace.close();
+    put(this.last, "Saving…");
+    let entry;
+    try {
+      entry = await record(path, { ...content, reviewer: session.reviewer });
+    } catch (error) {
+      const wasRefused = error.status >= 400 && error.status < 500;
+      showFailure(failure, error, wasRefused || this.signal.aborted ? null : retry);
+      put(this.last, failure);
+      this.busy = false;
+      this.pace.openAfterPaint();
+      return;
+    }
+    clearNotice();
+    put(this.last, describe(entry));
+    await this.advance();
+  }
+
+  async advance() {
+    this.busy = true;
+    this.item = null;
+    this.pace.close();
+    try {
+      const asked = post("next", { reviewer: session.reviewer });
+      const [item] = await withActivity(asked, "Working out what to show next…", (node) => put(this.sheet, node));
+      if (!this.signal.aborted) await this.show(item ?? null);
+    } catch (error) {
+      put(this.sheet, muted("No item is open."));
+      put(this.reason);
+      showFailure("The next item could not be fetched.", error, () => this.advance());
+    } finally {
+      this.busy = false;
+    }
+  }
+
+  async show(item) {
+    const onFieldsToggle = (event) => (fieldsOpen = event.target.open);
+    put(this.sheet,
+      item?.origin === "audited" && el("p", {}, el("span", { class: "tag tone-accent" }, "Audit: drawn at random")),
+      item ? itemBody(item, { fieldsOpen, onFieldsToggle }) : nothingLeft());
+    put(this.reason, muted(item ? "…" : "No item is open."));
+    this.reading.scrollTop = 0;
+    this.note.value = unsentNotes.get(item?.id) ?? "";
+    if (this.controls.input) this.controls.input.value = "";
+    if (this.controls.input || !this.controls.node.contains(document.activeElement)) this.takeFocus();
+    // An image has not been seen until it has loaded.
+    await this.sheet.querySelector("img")?.decode().catch(() => {});
+    this.item = item;
+    if (item) this.pace.openAfterPaint();
+    this.fillSide(item);
+  }
+
+  // These can wait for the model, so they come after the item, and never hold up an answer.
+  fillSide = latestOnly(async (item) => {
+    const isStale = () => item !== this.item || this.signal.aborted;
+    try {
+      if (item?.origin === "audited") {
+        put(this.reason, el("p", {}, "The audit drew it at random from the unjudged items. The model’s opinion is hidden, so that it cannot sway yours."));
+      } else if (item) {
+        const reason = await get("reason", { id: item.id });
+        if (isStale()) return;
+        put(this.reason, why(item, reason));
+      }
+      const status = await get("status", { estimates: false });
+      if (isStale()) return;
+      put(this.tally, tally(status));
+      put(this.cue, stoppingCue(status), item && isSearch() && status.relevant === 0 && firstHitHint());
+    } catch (error) {
+      if (!isStale()) put(this.reason, muted(error.message));
+    }
+  });
+}
+
+export function judgeView(root, signal) {
+  const judging = new Judging(signal);
+  put(root, judging.node);
+  judging.advance();
+}

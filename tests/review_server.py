@@ -1,0 +1,77 @@
+"""A review server and a browser to visit it, for the tests and the benchmark of the page."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def find_browser():
+    return next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_browser(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def serving(project, token=None):
+    """The server in a thread of this process, which starts sooner than the command. Yields its address."""
+    import uvicorn
+
+    from sigmasearch.web.app import create_app
+
+    server = uvicorn.Server(uvicorn.Config(create_app(project, token=token), log_level="warning", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+class ReviewCommand:
+    """`sigmasearch review` as a process of its own. Started again, it takes the same port."""
+
+    def __init__(self, project):
+        self.project, self.port = project, 0
+
+    def start(self):
+        command = ["review", str(self.project), "--port", str(self.port), "--no-browser"]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "sigmasearch", *command],
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env={**os.environ, "SIGMASEARCH_TOKEN": ""},
+        )
+        address = re.search(r"http://127\.0\.0\.1:(\d+)/", self.process.stdout.readline())
+        self.url, self.port = address[0], int(address[1])
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.process.terminate()
+            self.process.communicate(timeout=60)
