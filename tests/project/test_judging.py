@@ -101,7 +101,12 @@ def test_a_repeated_request_records_once(graph):
 
 @pytest.mark.parametrize(
     ("id", "answer", "error"),
-    [("n99", "yes", UnknownIdError), ("n1", "perhaps", InputError), ("n1", "", InputError)],
+    [
+        ("n99", "yes", UnknownIdError),
+        ("n1", "perhaps", InputError),
+        ("n1", "", InputError),
+        ("n1", "none", InputError),
+    ],
 )
 def test_bad_judgements_record_nothing(graph, id, answer, error):
     with pytest.raises(error):

@@ -5,8 +5,8 @@ import pytest
 from project_helpers import EXAMPLES, group_of, judge_next, read_csv, ring_of_groups, write_csv
 
 import sigmasearch as ss
-from sigmasearch.errors import InputError
-from sigmasearch.project import leases
+from sigmasearch.errors import InputError, TooLargeError
+from sigmasearch.project import estimates, leases
 
 
 @pytest.fixture
@@ -90,6 +90,16 @@ def test_an_export_replaces_nothing_unasked_and_never_a_project(graph, tmp_path)
     with pytest.raises(InputError, match="is a project"):
         graph.export(graph.path, overwrite=True)
     assert graph.export(existing, overwrite=True) == 60
+
+
+def test_decisions_get_out_even_if_the_model_fails(judged, tmp_path, monkeypatch):
+    def fail(_):
+        raise TooLargeError("Too large.")
+
+    monkeypatch.setattr(estimates, "columns", fail)
+    with pytest.warns(UserWarning, match="no estimates"):
+        judged.export(tmp_path / "all.csv")
+    assert read_csv(tmp_path / "all.csv")[0]["decision"] == "yes"
 
 
 def test_a_batch_is_held_for_days_and_reads_back_once(review, tmp_path, monkeypatch):

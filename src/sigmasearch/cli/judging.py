@@ -22,6 +22,7 @@ def next_(
     save: Path | None = None,
     overwrite: bool = False,
     why: bool = False,
+    release: bool = False,
     reviewer: str | None = None,
     json: bool = False,
 ) -> None:
@@ -38,19 +39,27 @@ def next_(
         save: Write them to a .xlsx or .csv file, to fill in and read back with `label --file`.
         overwrite: Replace that file if it exists.
         why: Also show the judged items and words that led to each pick.
+        release: Give your open items and saved batch back instead, so that others can be given them.
         reviewer: Your name, if several people judge. SIGMASEARCH_REVIEWER sets it for every command.
         json: Print a list of objects with "id", "title", "text", "fields" and "origin".
     """
     with Project(project) as opened:
         name = who(reviewer)
+        if release:
+            opened.release(name)
+            say("Gave your open items back.")
+            return
         items = opened.next(count, name) if save is None else opened.save_batch(save, count, name, overwrite)
+        shown = [(item, opened.explain(item.id) if why else None) for item in items]
         if json:
-            reasons = [{"reason": asdict(opened.explain(item.id))} if why else {} for item in items]
-            print_json([asdict(item) | reason for item, reason in zip(items, reasons, strict=True)])
+            print_json(
+                [asdict(item) | ({"reason": asdict(reason)} if reason else {}) for item, reason in shown]
+            )
         elif items and save is not None:
             say(f"Saved {counted(len(items), 'item')} to {save}.")
         elif items:
-            say("\n\n".join(item_text(item, opened.explain(item.id) if why else None) for item in items))
+            goal = opened.settings.goal
+            say("\n\n".join(item_text(item, reason, goal) for item, reason in shown))
         if not items:
             tell(_nothing_left(opened))
         elif not json:
@@ -87,8 +96,11 @@ def label(
     """
     if file is None and id is not None and answer is not None:
         with Project(project) as opened:
+            classes = opened.classes
             entry = opened.label(id, answer, who(reviewer), note)
             say(f"Recorded {entry.answer} for {entry.id}{_titled(entry.title)}")
+            if classes and entry.kind == "answer" and entry.answer not in classes:
+                tell(f"That is a new class. If it was a slip, run {command('undo', project)}.")
     elif file is not None and id is None and not note:
         with Project(project) as opened:
             _show_recorded(opened.read_batch(file, who(reviewer), label_column), file)

@@ -21,7 +21,7 @@ def command(*words: object) -> str:
     return f"`sigmasearch {join([str(word) for word in words])}`"
 
 
-def item_text(item: Item, reason: Reason | None = None) -> str:
+def item_text(item: Item, reason: Reason | None = None, goal: str = "") -> str:
     heading = f"id: {item.id}" + ("  (drawn at random for the audit)" if item.origin == "audited" else "")
     parts = [_wrapped(text) for text in (item.title, item.text) if text]
     details = [(name, one_line(value, 200)) for name, value in item.fields.items()]
@@ -33,7 +33,7 @@ def item_text(item: Item, reason: Reason | None = None) -> str:
         said = ": ".join(filter(None, (entry.answer, entry.note)))
         details.append((entry.kind, said + (f" ({entry.reviewer})" if entry.reviewer else "")))
     if reason is not None:
-        details += _reasons(reason)
+        details += _reasons(reason, goal)
     if details:
         parts.append(table(details))
     # Indented, so that an item's own text cannot pass for the start of another item.
@@ -96,10 +96,10 @@ def _classes(status: Status) -> str:
     return table(rows, header)
 
 
-def _reasons(reason: Reason) -> list[tuple[str, str]]:
+def _reasons(reason: Reason, goal: str) -> list[tuple[str, str]]:
     rows = []
     if reason.probability is not None:
-        outcome = "relevant" if reason.prediction in ("yes", "no") else reason.prediction
+        outcome = "relevant" if goal == "search" else reason.prediction
         rows.append(("model's estimate", f"{reason.probability:.0%} {outcome}"))
     elif reason.prediction:
         rows.append(("model's estimate", reason.prediction))

@@ -40,27 +40,17 @@ class Database:
     def open(cls, path: Path) -> Self:
         if not path.is_file():
             raise InputError(f"There is no project at {path}. `sigmasearch init` creates one.")
-        database = cls(path, str(path))
-        try:
-            database._check_format()
-        except BaseException:
-            database.close()
-            raise
-        return database
+        return cls(path, str(path))._started()
 
     @classmethod
     def create(cls, file: Path, name: str) -> Self:
         """Lay out an empty project in `file`. Errors speak of it as `name`."""
         file.touch(exist_ok=False)
-        database = cls(file, name)
         schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        with database._explained():
-            database._connection.executescript(
-                f"PRAGMA page_size = 16384; BEGIN; PRAGMA application_id = {APPLICATION_ID}; "
-                f"PRAGMA user_version = {FORMAT_VERSION}; {schema} COMMIT;"
-            )
-        database._check_format()
-        return database
+        return cls(file, name)._started(
+            f"PRAGMA page_size = 16384; BEGIN; PRAGMA application_id = {APPLICATION_ID}; "
+            f"PRAGMA user_version = {FORMAT_VERSION}; {schema} COMMIT;"
+        )
 
     def close(self) -> None:
         with self.lock:
@@ -98,6 +88,16 @@ class Database:
             except BaseException:
                 self._connection.rollback()
                 raise
+
+    def _started(self, script: str = "") -> Self:
+        try:
+            with self._explained():
+                self._connection.executescript(script)
+            self._check_format()
+        except BaseException:
+            self.close()
+            raise
+        return self
 
     def _check_format(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:

@@ -19,6 +19,7 @@ from sigmasearch.project.views import Item
 if TYPE_CHECKING:
     from sigmasearch.project.learner import Learner
 
+_CLOSING_SECONDS = 2.0
 ANY_NUMBER = "any number"
 """Stands for every answer of a regression, whose picks do not depend on the values."""
 
@@ -126,10 +127,15 @@ class Dealer:
             return True
 
     def close(self) -> None:
-        with self._turn():
-            if self._learner is not None:
-                self._learner.save()
-                self._learner = None
+        """Save the model's cache, unless another thread is deep in a long step."""
+        if not self._model_lock.acquire(timeout=_CLOSING_SECONDS):
+            return
+        try:
+            learner, self._learner = self._learner, None
+            if learner is not None:
+                learner.save()
+        finally:
+            self._model_lock.release()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

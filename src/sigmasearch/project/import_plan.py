@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from sigmasearch import formats
@@ -213,7 +214,7 @@ class ImportPlan:
             self.notes += labels.notes + [
                 f"{labels.name}, {labels.unit} {line}: {cause}." for line, cause in labels.refused
             ]
-            # Labels speak of ids as typed, just as links do, and are as ambiguous where two records share one.
+            # Like links, labels speak of ids as typed, and are ambiguous where two records share one.
             as_ends = Links(labels.name, list(labels), *np.empty((3, 0), dtype=np.int32))
             meant = dict(zip(labels, self.assigned.translate(as_ends).ids, strict=True))
             self.labels = {
@@ -231,7 +232,8 @@ class ImportPlan:
             cells = chain.from_iterable(
                 column or [""] * len(source) for column, source in zip(columns, self.sources, strict=True)
             )
-            typed = {id: cell for id, cell in zip(self.assigned.ids, cells, strict=True) if cell.strip()}
+            table = pl.DataFrame({"id": self.assigned.ids, "decision": list(cells)})
+            typed = dict(formats.read_labels(table, "decision"))
             self.labels = dict(read_answers(typed, self.state.settings))
 
 

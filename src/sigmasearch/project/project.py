@@ -1,6 +1,7 @@
 """A review that lasts: items, settings and every judgement in one file."""
 
 import uuid
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -73,7 +74,7 @@ class Project:
         files.check_new_project(path, overwrite)
         check_rule(settings)
         incoming = read_incoming(records, edges, **options)
-        draft = path.with_name(f".{uuid.uuid4().hex[:12]}.draft")
+        draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.draft")
         try:
             store = Store(Database.create(draft, str(path)))
             try:
@@ -340,6 +341,11 @@ class Project:
         sheets.check_suffix(path)
         if relevant_only and (goal := self.settings.goal) != "search":
             raise InputError(f"Only a search has relevant items, and this project's goal is {goal}.")
-        with self.dealer.model() as learner:
-            state, columns = learner.state, estimates.columns(learner)
+        try:
+            with self.dealer.model() as learner:
+                state, columns = learner.state, estimates.columns(learner)
+        except (MemoryError, ArithmeticError) as error:  # The decisions must get out even so.
+            warnings.warn(f"The export has no estimates, because the model failed: {error}", stacklevel=2)
+            with self._store.reading() as log:
+                state, columns = log.snapshot(), {}
         return sheets.export(self._store, path, state, columns, relevant_only)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from sigmasearch import formats
 from sigmasearch.errors import InputError
 
 GoalName = Literal["search", "classify", "survey", "regress"]
@@ -60,9 +61,11 @@ class Settings:
             return SKIP
         if self.has_classes:
             return self._class(text, self.classes or tuple(classes_in_use))
-        from sigmasearch import formats
-
-        return _number(text) if self.goal == "regress" else str(formats.parse_answer(text))
+        if self.goal == "regress":
+            return _number(text)
+        if (answer := formats.parse_answer(text)) is None:
+            raise InputError(f'"{text}" is not an answer. Write yes, no or skip.')
+        return answer
 
     def _class(self, text: str, known: tuple[str, ...]) -> str:
         for name in known:
@@ -99,8 +102,6 @@ def _tidy(text: str) -> str:
 
 
 def _number(text: str) -> str:
-    from sigmasearch import formats
-
     try:
         value = float(text)
     except ValueError:

@@ -15,15 +15,17 @@ CHANGEABLE = ("criteria", "query", "recall_target", "classes", "rule")
 def configure(store: Store, changes: dict[str, Any]) -> Settings:
     for name in changes.keys() - CHANGEABLE:
         raise InputError(f"{name} cannot be changed. These can: {', '.join(CHANGEABLE)}.")
+    if changes.get("rule"):
+        from sigmasearch.project.goals import check_rule
+
+        with store.reading() as log:
+            settings = log.settings
+        check_rule(replace(settings, **changes))
     with store.writing() as log:
         old = log.settings
         new = replace(old, **changes)
         if new == old:
             return old
-        if new.rule != old.rule:
-            from sigmasearch.project.goals import check_rule
-
-            check_rule(new)
         used = {line.answer for lines in log.judgements.values() for line in lines if line.kind == "answer"}
         if new.classes and (dropped := sorted(used - set(new.classes))):
             raise InputError(

@@ -1,0 +1,195 @@
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from project_helpers import EXAMPLES, read_csv, write_csv
+
+from sigmasearch.cli import app, main
+from sigmasearch.cli.signature import parser_for
+
+MANUAL = Path(__file__).parents[2] / "docs" / "commands.md"
+PROJECT_COMMANDS = [name for name, each in app.COMMANDS.items() if each.module != name]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SIGMASEARCH_DEBUG", "1")
+    monkeypatch.delenv("SIGMASEARCH_REVIEWER", raising=False)
+
+    def run(line, status=0):
+        outcome = Outcome(main(shlex.split(line)), *capsys.readouterr())
+        assert outcome.status == status, outcome.err
+        return outcome
+
+    return run
+
+
+def in_a_process(*arguments, **environment):
+    line = [sys.executable, *arguments]
+    return subprocess.run(line, capture_output=True, check=True, env=os.environ | environment)
+
+
+def examples(name):
+    return [line.strip() for line in parser_for(app.load(name), name).epilog.splitlines()[1:]]
+
+
+def test_a_whole_review(run):
+    assert "1 duplicate" in run("init p examples/library.ris --seed 1 examples/database.csv").out
+    run("label p L01 yes")
+    batch = json.loads(run("next p -n 3 --json").out)
+    assert len({item["id"] for item in batch}) == 3 and "sleep" in batch[0]["text"].lower()
+    shown = run("next p")
+    assert shown.out.startswith(f"id: {batch[0]['id']}\n") and "sigmasearch label" in shown.err
+    for item, answer in zip(batch, ("y", "skip", "NO"), strict=True):
+        run(f"label p {item['id']} {answer}")
+    assert batch[2]["id"] in run("undo p").out
+    run("add p examples/update.ris")
+    status = json.loads(run("status p --json").out)
+    assert [status[key] for key in ("items", "judged", "relevant", "skipped")] == [17, 2, 2, 1]
+    run("export p out.csv")
+    decisions = {row["id"]: row["decision"] for row in read_csv(Path("out.csv"))}
+    assert len(decisions) == 19 and [decisions[item["id"]] for item in batch] == ["yes", "skip", ""]
+
+
+@pytest.mark.parametrize("name", app.COMMANDS)
+def test_every_command_has_help_examples_and_a_place_in_the_manual(run, name):
+    assert f"\n  {name} " in run("--help").out
+    assert f"sigmasearch {name}" in run(f"{name} --help").out.partition("Examples:")[2]
+    assert all(action.help for action in parser_for(app.load(name), name)._actions)
+    assert f"`sigmasearch {name}" in MANUAL.read_text(encoding="utf-8")
+
+
+def test_the_examples_in_the_help_run(run):
+    for name in PROJECT_COMMANDS:
+        for line in examples(name):
+            assert run(line.removeprefix("sigmasearch ")) != (0, "", "")
+    assert read_csv(Path("decisions.csv"))[0]["decision"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "advice"),
+    [
+        ("stauts p", 2, 'Did you mean "status"'),
+        ("next p -n many", 2, "--help"),
+        ("init q examples/library.ris --goal find", 2, "classify"),
+        ("next p -n 0", 1, "at least 1"),
+        ("next missing", 1, "sigmasearch init"),
+        ("status examples/database.csv", 1, "not a sigmasearch project"),
+        ("label p 7 yes", 1, 'look like "001"'),
+        ("label p 007 perhaps", 1, "yes, no or skip"),
+        ("label p 007", 1, "an id and an answer"),
+        ("undo p", 1, "nothing to undo"),
+        ("init p examples/library.ris", 1, "--overwrite"),
+        ("init examples/library.ris examples/database.csv", 1, "Name the new project first"),
+        ("init q", 1, "nothing to read"),
+        ("init q missing.csv", 1, "no file missing.csv"),
+        ("init nowhere/q examples/library.ris", 1, "no folder"),
+        ("init q examples/library.ris --classes a,b", 1, "classify and survey"),
+        ("init q examples/library.ris --target 95", 1, "such as 0.95"),
+        ("init q examples/library.ris --rule best", 1, "greedy"),
+        ("export p out.pdf", 1, ".xlsx"),
+        ("export p examples/accounts.csv", 1, "--overwrite"),
+        ("merge p 007", 1, "two ids"),
+    ],
+)
+def test_errors_name_the_fix_on_stderr(run, line, status, advice):
+    run("init p --edges examples/payments.csv")
+    outcome = run(line, status)
+    assert outcome.out == "" and outcome.err.startswith("Error: ") and advice in outcome.err
+    assert not Path("q").exists()
+
+
+def test_a_fault_shows_no_traceback(run, monkeypatch):
+    monkeypatch.delenv("SIGMASEARCH_DEBUG")
+    monkeypatch.setattr(app, "run", lambda *_: 1 / 0)
+    assert "SIGMASEARCH_DEBUG" in run("status p", 1).err
+
+
+def test_negative_numbers_and_odd_ids_are_arguments(run):
+    write_csv(Path("links.csv"), "source,target", [("007", "-5"), ("-5", "-x"), ("-x", "1e3")])
+    run("init p --edges links.csv --goal regress")
+    for arguments in ("007 -3.5", "-5 -1e-3 --note low", "-- -x -2,5", "--reviewer first 1e3 -.5"):
+        run(f"label p {arguments}")
+    answers = {entry["id"]: entry["answer"] for entry in json.loads(run("history p --json").out)}
+    assert answers == {"007": "-3.5", "-5": "-0.001", "-x": "-2.5", "1e3": "-0.5"}
+
+
+def test_users_text_cannot_steer_the_terminal(run):
+    title = "[bold red]Owls[/] \x1b[2J\x1b]0;title\x07 {0} 100%s\u202e\x9b"
+    write_csv(Path("odd.csv"), "id,title", [("a; echo", title)])
+    run("init p odd.csv")
+    lines = ("next p", "find p owls", "label p 'a; echo' yes --note '\x1b[31m'", "history p", "undo p")
+    outcomes = [run(line) for line in lines]
+    for outcome in outcomes:
+        assert "[bold red]Owls[/]" in outcome.out
+        assert not set(outcome.out + outcome.err) & set("\x1b\x07\u202e\x9b")
+    assert json.loads(run("next p --json").out)[0]["title"] == title
+
+
+def test_any_text_can_be_shown_on_a_windows_console(run):
+    write_csv(Path("scripts.csv"), "id,title", [("1", "Größe 睡眠 Σ")])
+    run("init p scripts.csv")
+    shown = in_a_process("-m", "sigmasearch", "find", "p", "grosse", PYTHONIOENCODING="cp1252").stdout
+    assert shown.decode("cp1252").strip().endswith(r"Größe \u7761\u7720 \u03a3")
+
+
+def test_help_label_and_undo_load_no_heavy_library(run):
+    run("init p --edges examples/payments.csv")
+    script = (
+        "import sys; from sigmasearch.cli import main\n"
+        "for line in ('--help', 'init --help', 'label p 007 yes', 'undo p'): assert main(line.split()) == 0\n"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    loaded = set(in_a_process("-c", script).stderr.decode().split())
+    assert "sqlite3" in loaded and not loaded & {"numpy", "scipy", "polars", "numba", "rich"}
+
+
+def test_reviewers_are_named_by_flag_or_environment(run, monkeypatch):
+    run("init p --edges examples/payments.csv")
+    first = json.loads(run("next p --json --reviewer first").out)[0]["id"]
+    monkeypatch.setenv("SIGMASEARCH_REVIEWER", "second")
+    second = json.loads(run("next p --json").out)[0]["id"]
+    run(f"label p {second} no")
+    assert first != second and json.loads(run("status p --json").out)["reviewers"] == {"second": 1}
+    run("next p -n 99")
+    assert "With other reviewers: 13 items" in run("next p --reviewer third").err
+    run("next p --release --reviewer first")
+    assert json.loads(run("next p --json --reviewer third").out)[0]["id"] == first
+
+
+def test_a_batch_with_a_strange_id_records_the_rest_and_fails(run):
+    run("init p --edges examples/payments.csv")
+    Path("batch.csv").write_text("ID;Decision\n7;Yes\n99;no\n", encoding="utf-8")
+    outcome = run("label p --file batch.csv", 1)
+    assert "Recorded 1 judgement" in outcome.out and "99" in outcome.err
+    assert json.loads(run("history p --json").out)[0]["id"] == "007"
+
+
+def test_a_survey_shows_estimates_and_audited_intervals(run):
+    run("init p --edges examples/payments.csv --goal survey --classes 'ring, other'")
+    run("audit p")
+    for item in json.loads(run("next p -n 6 --json").out):
+        run(f"label p {item['id']} {'ring' if 7 <= int(item['id']) <= 10 else 'other'}")
+    shown = run("status p").out
+    assert "model's estimate" in shown and shown.count("% to ") >= 2
+
+
+def test_next_can_say_why(run):
+    run("init p examples/library.ris")
+    run("label p L01 yes")
+    assert "L01 (yes)" in run("next p --why").out
+    assert 0 < json.loads(run("next p --why --json").out)[0]["reason"]["probability"] < 1
