@@ -139,10 +139,11 @@ def main():
                 write(path, np.random.default_rng(0), size)
                 times.append(_seconds(action, path))
             (_, small_cpu), (wall, cpu) = times[1:]
+            growth = cpu / small_cpu
             ratio = f"{wall / _seconds(peer, path)[0]:.1f}×" if peer else ""
             size = path.stat().st_size / 1e6
         print(
-            f"| {name} | {count:,} | {size:.0f} | {wall:.1f} | {cpu:.1f} | {cpu / small_cpu:.1f}× | {ratio} |",
+            f"| {name} | {count:,} | {size:.0f} | {wall:.1f} | {cpu:.1f} | {growth:.1f}× | {ratio} |",
             flush=True,
         )
 

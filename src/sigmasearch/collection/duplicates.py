@@ -180,17 +180,16 @@ def _similar(a: str, b: str) -> bool:
     shorter, longer = (a, b) if len(a) <= len(b) else (b, a)
     if not _is_telling(shorter):
         return False
-    if longer.startswith(shorter) or longer.endswith(shorter):
-        return True
-    if len(shorter) < 0.8 * len(longer):
+    is_part = longer.startswith(shorter) or longer.endswith(shorter)
+    if not is_part and len(shorter) < 0.8 * len(longer):
         return False
-    words, other_words = set(a.split()), set(b.split())
+    words, other_words = set(shorter.split()), set(longer.split())
     if len(words) > 3 and len(words & other_words) < 0.6 * len(words):
         return False
     # "Part 1" and "Part 2", or the reports of 2019 and 2020, are different works.
     if all(any(map(_NUMERAL.fullmatch, only)) for only in (words - other_words, other_words - words)):
         return False
-    return SequenceMatcher(None, a[:400], b[:400], autojunk=False).ratio() >= _SIMILAR_TITLE
+    return is_part or SequenceMatcher(None, a[:400], b[:400], autojunk=False).ratio() >= _SIMILAR_TITLE
 
 
 class _Sets:

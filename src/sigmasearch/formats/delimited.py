@@ -58,17 +58,16 @@ def read_delimited(file: File, expected: Expected, options: Options) -> Table:
     skip = sample[first][1] if has_header else sample[first][0] - 1
     body = text[sum(map(len, start_lines[:skip])) :].rstrip("\n")
 
-    columns = column_names(header, has_header)
+    columns = column_names([re.sub(f"^'({FORMULA_START})", r"\1", name) for name in header], has_header)
     refused: list[Refused] = []
     notes: list[str] = []
-    frame = _read_regular(body, separator, columns)
-    if frame is not None:
-        lines: Indices = np.arange(skip + 1, skip + 1 + len(frame))
+    if regular := _read_regular(body, separator, columns):
+        frame, lines = regular[0], regular[1] + skip + 1
     else:
         parsed = _rows(file.name, _split_lines(body), separator, skip)
         frame, lines = _read_irregular(file.name, parsed, columns, options, refused, notes)
-    if "'" in body:
-        frame = frame.with_columns(pl.all().str.replace(rf"^\s*'({FORMULA_START})", "$1"))
+    if "'" in body and any(column.str.starts_with("'").any() for column in frame):
+        frame = frame.with_columns(pl.all().str.replace(f"^'({FORMULA_START})", "$1"))
     kind = {"\t": "TSV", " ": "space-separated text"}.get(separator, "CSV")
     table = Table(file.name, kind, frame, lines, options, has_header=has_header, refused=refused, notes=notes)
     table.decimal = "," if separator == ";" else None
@@ -86,7 +85,9 @@ def _without_annotations(text: str) -> str:
 
 
 def _single_spaced(text: str) -> str:
-    return _replaced(_replaced(text, r"[ \t]{2,}|\t", " "), r"(?m)^ | $", "")
+    if "\t" in text or "  " in text:
+        text = _replaced(text, r"[ \t]{2,}|\t", " ")
+    return text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
 
 
 def _replaced(text: str, pattern: str, replacement: str) -> str:
@@ -123,9 +124,14 @@ def _find_separator(name: str, lines: list[str], expected: Expected, options: Op
         rows = _cells(sample)
         first = find_header(rows, expected, options)
         width = len(rows[first])
-        below = [cells for _, _, cells in sample[first:] if isinstance(cells, str) or filled(cells)]
-        agreeing = sum(isinstance(cells, list) and len(cells) == width for cells in below) / (len(below) or 1)
         known = expected.known(rows[first], options)
+        # Rows above a familiar header are a title. Otherwise they are rows that do not fit.
+        below = [
+            cells
+            for _, _, cells in sample[first if known else 0 :]
+            if isinstance(cells, str) or filled(cells)
+        ]
+        agreeing = sum(isinstance(cells, list) and len(cells) == width for cells in below) / (len(below) or 1)
         if width == 1:  # Any line is a row of one column, so a familiar word in it proves little.
             known = int(known and not expected.plain_list and len(rows[first][0].split()) <= 2)
         return known, width > 1 and (known > 0 or agreeing > 0.5), agreeing, width
@@ -135,7 +141,7 @@ def _find_separator(name: str, lines: list[str], expected: Expected, options: Op
     best = max(merits, key=merits.__getitem__)
     if expected.plain_list:
         decimal_commas = re.fullmatch(r"(?:\s*[^\s,]+ +[^\s,]+ +\d+(?:,\d+)? *\n)+\s*", start)
-        if decimal_commas or not merits[best][1] or (best == "\t" and merit(" ")[2] > merits[best][2] == 0):
+        if decimal_commas or not merits[best][1] or (best == "\t" and merit(" ")[2] == 1 > merits[best][2]):
             return " "
     return best
 
@@ -178,22 +184,31 @@ def _loosely_quoted(line: str, separator: str) -> list[str] | str:
     return cells
 
 
-def _read_regular(body: str, separator: str, columns: list[str]) -> pl.DataFrame | None:
-    """The fast path, for when every line is one full row and quotation marks hide nothing."""
-    count = body.count("\n") + 1
-    if len(columns) < 2 or body.count(separator) != count * (len(columns) - 1):
-        return None
-    if '"' in body:
+def _read_regular(body: str, separator: str, columns: list[str]) -> tuple[pl.DataFrame, Indices] | None:
+    """The fast path, for when every line is empty or one full row. Gives the rows and their lines, from 0.
+
+    Polars repairs broken rows without saying so, so it is only given text that is known to have none.
+    """
+    lines = np.arange(body.count("\n") + 1)
+    if "\n\n" in body or body.startswith("\n"):
+        split = pl.Series([body]).str.split("\n")[0]
+        lines = np.flatnonzero((split != "").to_numpy())
+        body = split.filter(split != "").str.join("\n").item()
+    if '"' in body and len(columns) <= 200:
         between = f"\\x{ord(separator):02x}"
-        cell = rf'(?:"[^"\n{between}]*"|[^"\n{between}]*)'
-        if not pl.Series([body]).str.contains(rf"\A{cell}(?:[\n{between}]{cell})*\z").item():
-            return None
+        cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{between}]*)'
+        row = rf"{cell}(?:{between}{cell}){{{len(columns) - 1}}}"
+        is_regular = pl.Series([body]).str.contains(rf"\A{row}(?:\n{row})*\z").item()
+    else:
+        is_regular = '"' not in body and body.count(separator) == len(lines) * (len(columns) - 1)
+    if not is_regular or not body:
+        return None
     try:
         schema = dict.fromkeys(columns, pl.String)
         frame = pl.read_csv(body.encode() + b"\n", has_header=False, separator=separator, schema=schema)
     except pl.exceptions.PolarsError:
         return None
-    return frame if len(frame) == count else None
+    return (frame, lines) if len(frame) == len(lines) else None
 
 
 def _read_irregular(

@@ -9,10 +9,10 @@ from sigmasearch.arrays import Indices
 from sigmasearch.errors import InputError
 from sigmasearch.formats import header, names
 from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
-from sigmasearch.formats.options import Options, flag, listed, shown
+from sigmasearch.formats.options import Options, flag, listed
 from sigmasearch.formats.parts import Links
 from sigmasearch.formats.spelling import as_ids, note_lookalikes, refuse_rounded_ids
-from sigmasearch.formats.table import Table
+from sigmasearch.formats.table import Table, as_text
 from sigmasearch.formats.tables import read_table
 from sigmasearch.formats.weighting import checked_amounts, is_weight_name, weigh, weight_column
 
@@ -96,25 +96,46 @@ def _named_pairs(columns: list[str]) -> list[tuple[str, str]]:
 
 
 def _check_ends(table: Table, ends: tuple[str, str]) -> None:
-    sources, targets = map(table.text, ends)
-    missing = ((sources == "") | (targets == "")).to_numpy()
-
-    def cause(row: int) -> str:
-        return f"a link needs two ends, but {shown(ends[sources[row] != ''])} is empty"
-
-    table.refuse(missing, cause, "Fill it in")
     for column in ends:
+        cells = table.frame.get_column(column)
+        if cells.dtype.is_integer() and not cells.null_count():
+            continue
+        table.refuse(
+            (table.text(column) == "").to_numpy(), lambda _: "the link has only one end", "Fill it in"
+        )
         refuse_rounded_ids(table, column)
 
 
 def _numbered(table: Table, ends: tuple[str, str]) -> tuple[list[str], Indices, Indices]:
     """The distinct ids in order of appearance, and each end's position among them."""
     count = len(table)
-    cells = as_ids(pl.concat([table.text(column).alias("id") for column in ends]))
-    interleaved = cells.gather(np.arange(2 * count).reshape(2, count).T.ravel())
-    ids = interleaved.unique(maintain_order=True)
-    numbers = ids.to_frame().with_row_index("number")
-    joined = cells.to_frame().join(numbers, on="id", how="left", maintain_order="left")
-    positions = joined.get_column("number").cast(pl.Int32).to_numpy()
+    columns = [table.frame.get_column(column) for column in ends]
+    if not all(column.dtype.is_integer() for column in columns) or columns[0].dtype != columns[1].dtype:
+        columns = [table.text(column) for column in ends]
+    cells = pl.concat([column.alias("id") for column in columns])
+    codes = _small_integers(cells)
+    if codes is None:
+        cells = as_ids(as_text(cells))
+        codes = cells.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    first = np.full(int(codes.max(initial=0)) + 1, 2 * count)
+    for side in (0, 1):
+        np.minimum.at(first, codes[side * count : (side + 1) * count], np.arange(side, 2 * count, 2))
+    used = np.flatnonzero(first < 2 * count)
+    used = used[np.argsort(first[used])]
+    position = np.zeros(len(first), dtype=np.int32)
+    position[used] = np.arange(len(used))
+    ids = cells.gather(first[used] // 2 + first[used] % 2 * count).cast(pl.String)
     note_lookalikes(ids, table.notes)
-    return ids.to_list(), positions[:count], positions[count:]
+    return ids.to_list(), position[codes[:count]], position[codes[count:]]
+
+
+def _small_integers(cells: pl.Series) -> Indices | None:
+    """The ids as numbers, if that loses nothing and they can index an array, which spares hashing them."""
+    numbers = cells.cast(pl.UInt32, strict=False)
+    if numbers.null_count() or (values := numbers.to_numpy()).max(initial=0) > 4 * len(cells):
+        return None
+    if cells.dtype == pl.String:  # 007 and +7 are longer than 7.
+        digits = len(values) + sum(np.count_nonzero(values >= 10**power) for power in range(1, 10))
+        if cells.str.len_bytes().cast(pl.Int64).sum() != digits:
+            return None
+    return values

@@ -73,7 +73,8 @@ def _times(table: Table, column: str) -> Vector:
     cells = table.text(column)
     missing = is_missing(cells).to_numpy()
     numbers = cells.cast(pl.Float64, strict=False).to_numpy()
-    if (np.isfinite(numbers) | missing).all() and not cells.str.contains(r"^(19|20)\d\d[01]\d[0-3]\d$").all():
+    are_dates = cells.filter(~missing).str.contains(r"^(19|20)\d\d[01]\d[0-3]\d$")
+    if (np.isfinite(numbers) | missing).all() and not are_dates.all():
         return _as_seconds(table, np.where(missing, np.nan, numbers))
 
     typed = cells.to_list()

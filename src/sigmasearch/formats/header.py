@@ -14,6 +14,7 @@ from sigmasearch.formats.table import Table, distinct_names
 
 SAMPLE_ROWS = 80
 
+_YES, _NO = re.compile(r"(?i)relevant|included?"), re.compile(r"(?i)(ir|not |non-)relevant|excluded?")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale):?")
 
 Row = Sequence[str]
@@ -103,6 +104,8 @@ def names_columns(rows: Sequence[Row], expected: Expected, options: Options) -> 
             return True
     if any(cell and cell in row for cell in first for row in below):
         return False
+    if _YES.fullmatch(first[-1]) and any(_NO.fullmatch(row[-1]) for row in below):
+        return False  # A verdict, though it could also name the column.
     return expected.known(first, options) > 0 or _is_numbered_pair(first)
 
 
@@ -157,7 +160,7 @@ def _is_total(row: Row) -> bool:
 def _is_units(rows: Sequence[Row]) -> bool:
     """Whether the first row has only short words, only above numbers, and nothing where ids would be."""
     units = [(position, cell) for position, cell in enumerate(rows[0]) if cell]
-    return not rows[0][0] and all(
+    return rows[0][0] in ("", "-") and all(
         len(cell) <= 12
         and not _is_number(cell)
         and any(row[position] for row in rows[1:])

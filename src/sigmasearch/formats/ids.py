@@ -31,6 +31,8 @@ class Assignment:
                 f"{links.name} links {shown(doubtful)}, but different records have that id "
                 f"({self._shared[doubtful]}). Give them different ids, or add each file with its own links."
             )
+        if not self._known:
+            return links
         notes = list(links.notes)
         ends = [self._meant.get(end, end) for end in repaired(links.ids, self._known, notes)]
         return replace(links, ids=ends, notes=notes)
@@ -82,7 +84,7 @@ def _content(source: Records, row: int) -> list[str]:
     """What tells a record from others. Decisions typed beside it later are no part of that."""
     parts = [source.titles[row], source.texts[row], source.dois[row].lower(), source.pmids[row]]
     if any(parts):
-        return [" ".join(unicodedata.normalize("NFC", part).split()) for part in parts]
+        return [unicodedata.normalize("NFC", part) for part in parts]
     columns = [source.columns["image"]] if "image" in source.columns else source.feature_columns
     values = sorted(source.fields[column][row] for column in columns)
     if source.vectors is not None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -36,7 +37,7 @@ def join_links(links: Sequence[Links], ids: Sequence[str], keep_unknown: bool = 
     pieces = []
     for part in links:
         place = np.array([positions.get(end, -1) for end in part.ids], dtype=np.int32)
-        piece = [place[part.sources], place[part.targets], part.weights]
+        piece: list[Any] = [place[part.sources], place[part.targets], part.weights]
         if (place < 0).any():
             both_known = (piece[0] >= 0) & (piece[1] >= 0)
             piece = [array[both_known] for array in piece]

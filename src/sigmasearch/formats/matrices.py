@@ -70,7 +70,7 @@ def _adjacency_name(file: File, variables: dict[str, Any], options: Options) -> 
 
 
 def _is_square(value: Any) -> bool:
-    shape = getattr(value, "shape", ())
+    shape: Any = getattr(value, "shape", ())
     is_matrix = len(shape) == 2 and value.dtype.kind in "biufc"
     return is_matrix and shape[0] == shape[1] and (shape[0] > 1 or sparse.issparse(value))
 

@@ -64,7 +64,7 @@ def parse_numbers(cells: pl.Series, decimal: str | None = None, *, likely: str |
 
 
 def _groups_by_points(cells: pl.Series) -> bool:
-    """Whether 1.500 stands beside 12. A program that writes decimals gives 1.5 and 12, or 1.500 and 12.000."""
+    """Whether 1.500 stands beside 12. Decimals would be written 1.5 and 12, or 1.500 and 12.000."""
     pointed = cells.str.contains(".", literal=True)
     return not pointed.all() and bool(cells.filter(pointed).str.contains(r"\.\d\d0$").any())
 

@@ -9,7 +9,7 @@ import polars as pl
 from sigmasearch.formats.options import shown
 from sigmasearch.formats.table import Table
 
-_SCIENTIFIC = r"^\d(?:[.,](\d+))?[eE]\+(\d\d)$"
+_SCIENTIFIC = r"^[0-9](?:[.,]([0-9]+))?[eE]\+([0-9]{2})$"
 
 
 def composed(cells: pl.Series) -> pl.Series:
@@ -23,7 +23,8 @@ def as_ids(cells: pl.Series) -> pl.Series:
         return cells
     if not cells.str.contains(rf"^\d+(\.0+)?$|{_SCIENTIFIC}").all():
         return composed(cells)
-    exact = cells.str.replace(",", ".").cast(pl.Float64)
+    cells = cells.str.normalize("NFKC")  # Digits typed in full width.
+    exact = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
     whole = exact.cast(pl.Int64, strict=False)
     spelled_out = cells.str.contains(_SCIENTIFIC) & (whole == exact).fill_null(False)
     return whole.cast(pl.String).zip_with(spelled_out, cells.str.replace(r"\.0+$", ""))
@@ -77,6 +78,7 @@ def repaired(items: Sequence[str], known: Collection[str], notes: list[str]) -> 
     if repairs:
         typed = min(repairs)
         notes.append(
-            f"Ids matched despite their spelling, such as {shown(typed)} to {shown(repairs[typed])}: {len(repairs):,}."
+            f"Ids matched despite their spelling: {len(repairs):,}, "
+            f"such as {shown(typed)} to {shown(repairs[typed])}."
         )
     return [repairs.get(item, item) for item in items]

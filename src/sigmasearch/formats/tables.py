@@ -33,7 +33,8 @@ def read_table(source: Any, expected: header.Expected, options: Options) -> Tabl
     elif source.format == "Parquet":
         table = _read_parquet(source, options)
     elif source.format == "JSON Lines":
-        table = _read_json(source, options)
+        flat = _read_flat_json(source, options) if expected is header.EDGES else None
+        table = flat or _read_json(source, options)
     elif source.format in TAGGED_FORMATS:
         table = read_tagged(source, options)
     elif source.format == "mbox":
@@ -155,6 +156,24 @@ def _check_sheet_sizes(file: File) -> None:
                     limits.check_shape(file.name, int(corner[2]), width)
 
 
+def _read_flat_json(file: File, options: Options) -> Table | None:
+    """The fast path for millions of links: each line is an object of plain values under the same keys."""
+    text = file.text.rstrip()
+    count = text.count("\n") + 1
+    # Polars would round a number too long for 64 bits, which may be an id.
+    if "[" in text or text.count("{") != count or pl.Series([text]).str.contains(r":\s*[0-9]{19}").item():
+        return None
+    try:
+        keys = list(json.loads(text[:100_000].partition("\n")[0]))
+        frame = pl.read_ndjson(text.encode(), schema=dict.fromkeys(keys, pl.String))
+    except (ValueError, pl.exceptions.PolarsError):
+        return None
+    if len(frame) != count or text.count('":') != count * len(keys) or any(c.null_count() for c in frame):
+        return None
+    frame.columns = distinct_names(keys)
+    return Table(file.name, "JSON Lines", frame, np.arange(1, count + 1), options, decimal=".")
+
+
 def _read_json(file: File, options: Options) -> Table:
     """JSON Lines, or one JSON array of objects. Numbers keep their spelling."""
     is_array = file.text.lstrip().startswith("[")
@@ -166,7 +185,7 @@ def _read_json(file: File, options: Options) -> Table:
                 rows.append(_flattened(value, f"{file.name}, {unit} {line}"))
                 lines.append(line)
                 continue
-            cause = f"this is not valid JSON ({value.msg})" if isinstance(value, ValueError) else ""
+            cause = f"this is not valid JSON ({value.msg})" if isinstance(value, json.JSONDecodeError) else ""
             cause = cause or "this is not a JSON object"
             if not options.skip_bad_rows:
                 raise refusal(f"{file.name}, {unit} {line}", cause, "Write one whole object on each line")
@@ -200,7 +219,7 @@ def _flattened(value: dict[str, Any], where: str) -> dict[str, str]:
             break
     else:
         raise limits.past_limit(where, "its nesting", limits.NESTING, "levels")
-    cells = {}
+    cells: dict[str, str] = {}
     for key, cell in value.items():
         if isinstance(cell, dict):
             cells |= {f"{key}.{inner_key}": text for inner_key, text in _flattened(cell, where).items()}

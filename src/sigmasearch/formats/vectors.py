@@ -84,7 +84,7 @@ def take_vectors(table: Table, columns: list[str], in_place: bool = True) -> Vec
     rows = np.hstack(blocks)
     owners = np.repeat(columns, [block.shape[1] for block in blocks])
     finite = np.isfinite(rows)
-    bad = ~finite.all(axis=1)
+    bad = np.asarray(~finite.all(axis=1))
 
     def cause(row: int) -> str:
         column = str(owners[finite[row].argmin()])

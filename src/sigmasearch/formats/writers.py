@@ -193,7 +193,7 @@ def _write_ris(path: Path, columns: Columns) -> None:
 
 def _ris_tags(columns: Columns) -> dict[str, str]:
     """The tag of each column that has one. Several may share it, when records come from several files."""
-    usual = {name: (names.fold(name),) for name in RIS_NAMES}
+    usual: dict[str, tuple[str, ...]] = {name: (names.fold(name),) for name in RIS_NAMES}
     usual |= {role: names.RECORD_ROLES[role] for role in ("title", "authors", "doi", "pmid")}
     usual["abstract"] = names.RECORD_ROLES["text"]
     usual["year"] = tuple(name for name in names.RECORD_ROLES["year"] if "date" not in name)

@@ -1,0 +1,76 @@
+import mailbox
+from email.message import EmailMessage
+
+import numpy as np
+import pytest
+from reference_data import DATA, needs_data
+
+from sigmasearch import read
+from sigmasearch.errors import InputError
+
+EVENTS = {"participant_columns": ["sender", "receivers"], "time_scale": 10}
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("2024-01-05", "2024-01-15"),
+        ("2024-01-05T01:00:00+01:00", "2024-01-15 00:00:00Z"),
+        ("05/01/2024 09:30", "15/01/2024 09:30"),
+        ("1/5/2024 9:30 AM", "1/15/2024 9:30 AM"),
+        ("5 January 2024", "Jan 15, 2024"),
+        ("20240105", "20240115"),
+        ("1704412800", "1705276800"),
+        ("1704412800000", "1705276800000"),
+        ("45296", "45306"),
+    ],
+)
+def test_events_ten_days_apart(saved, weights, times):
+    path = saved("id;time;sender;receivers\na;{};Ann;bob, cy\nb;{};bob;ann\nc;;ann;bob\n".format(*times))
+    assert weights(read(path, **EVENTS)) == {("a", "b"): pytest.approx(np.exp(-1) * 2 / np.sqrt(6))}
+
+
+@pytest.mark.parametrize(("time", "message"), [("01/02/2024", "day or the month"), ("soon", "not a time")])
+def test_unclear_times_are_refused(saved, time, message):
+    with pytest.raises(InputError, match=f"line 2: .*{message}"):
+        read(saved(f"time,sender,receivers\n{time},a,b\n"), **EVENTS)
+
+
+def test_a_mailbox(tmp_path, weights):
+    first, second = EmailMessage(), EmailMessage()
+    for message, sender, to in (
+        (first, "Ann@x.org", '"Roe, Bob" <bob@x.org>'),
+        (second, "bob@x.org", "ann@x.org"),
+    ):
+        message["From"], message["To"], message["Date"] = sender, to, "Mon, 1 Jan 2024 10:00:00 +0000"
+    first["Subject"], first["Message-ID"] = "Café plans", "<1@x.org>"
+    first.set_content("Grüße\nFrom here on\n", charset="iso-8859-1")
+    first.add_alternative("<p>other</p>", subtype="html")
+    first.add_attachment(b"\0\1", "application", "pdf", filename="plan.pdf")
+    second.set_content("<style>p {}</style><p>Fish &amp; chips</p><p>later</p>", subtype="html")
+    box = mailbox.mbox(path := tmp_path / "mail")
+    box.add(first), box.add(second)
+    box.add(
+        b"From: cy@x.org\nSubject: Gr\xc3\xbc\xc3\x9fe\nDate: never\n"
+        b"Content-Type: text/plain; charset=x\n\nhi\n"
+    )
+    box.close()
+
+    items = read(path)
+    assert items.titles == ["Café plans", "", "Grüße"]
+    assert items.texts == ["Grüße\nFrom here on", "Fish & chips\nlater", "hi"]
+    assert items.fields["attachments"][0] == "plan.pdf"
+    assert weights(items) == {("1@x.org", items.ids[1]): 1}
+
+
+def test_the_owner_of_a_mailbox_does_not_link_everything(saved):
+    message = "From - Mon Jan  1 10:{0:02}:{1:02} 2024\nFrom: p{1}@x.org\nTo: me@x.org\n\nnote {0}\n\n"
+    items = read(saved("".join(message.format(*divmod(n, 60)) for n in range(600))))
+    degrees = np.diff(items.links.indptr)
+    assert degrees.min() >= 30 and degrees.mean() < 60
+
+
+@needs_data
+def test_enron_has_the_papers_size():
+    items = read(DATA / "graphs" / "enron" / "messages.tsv", participant_columns=["sender", "receivers"])
+    assert (len(items), round(items.links.nnz / 2e6), items.feature_columns) == (20_112, 16, ())
