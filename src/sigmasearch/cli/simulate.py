@@ -1,6 +1,7 @@
 """`sigmasearch simulate`."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _OWN_OPENINGS = (b'{"version": ', b"dataset,rule,", b"dataset\trule\t")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Grid:
     """Rules and settings to compare.
 
@@ -31,12 +32,12 @@ class Grid:
         normalized: Use the normalised Laplacian.
     """
 
-    rule: list[str] | None = None
-    alpha: list[str] | None = None
-    k: list[str] | None = None
-    regularization: list[str] | None = None
-    noise_variance: list[str] | None = None
-    prior_mean: list[str] | None = None
+    rule: Sequence[str] = ()
+    alpha: Sequence[str] = ()
+    k: Sequence[str] = ()
+    regularization: Sequence[str] = ()
+    noise_variance: Sequence[str] = ()
+    prior_mean: Sequence[str] = ()
     normalized: bool = False
 
     def rules(self) -> list[Any]:
@@ -45,7 +46,7 @@ class Grid:
         choices = self._numbers("alpha", "k")
         made: list[Any] = []
         unused = set(choices)
-        for name in _split(self.rule) or ["default"]:
+        for name in self.rule or ["default"]:
             if name == "default":
                 made.append(None)
                 continue
@@ -69,7 +70,7 @@ class Grid:
         )
 
     def _numbers(self, *names: str) -> dict[str, list[float]]:
-        given = {name: _split(getattr(self, name)) for name in names}
+        given = {name: dict.fromkeys(getattr(self, name)) for name in names}
         return {name: [_number(name, text) for text in texts] for name, texts in given.items() if texts}
 
 
@@ -143,7 +144,7 @@ def simulate(
     if datasets is not None and (records or edges or labels):
         raise InputError("Give either --datasets or the files of one data set, not both.")
     shared = reading.keywords() | {"relevant": relevant}
-    sources = {"": {"records": records, "edges": edges, "labels": labels}}
+    sources: dict[str, dict[str, Any]] = {"": {"records": records, "edges": edges, "labels": labels}}
     if datasets is not None:
         sources = read_dataset_list(datasets)
     sources = {name: shared | keywords for name, keywords in sources.items()}
@@ -228,12 +229,6 @@ def _check_outputs(
             opening = file.read(40).removeprefix(b"\xef\xbb\xbf")
         if opening and not opening.startswith(_OWN_OPENINGS):
             raise InputError(f"{output} already exists. Choose another name, or pass --overwrite.")
-
-
-def _split(given: list[str] | None) -> list[str]:
-    return list(
-        dict.fromkeys(part.strip() for text in given or () for part in text.split(",") if part.strip())
-    )
 
 
 def _number(name: str, text: str) -> float:

@@ -77,7 +77,7 @@ def run_on_cluster(
             for number, job in enumerate(jobs)
         }
         stack.callback(_clear_up, client, name, futures)
-        for future in as_completed(list(futures)):
+        for future in as_completed(list(futures), loop=client.loop):
             finish(futures[future], _result(future))
             del futures[future]
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -91,7 +92,7 @@ class Dataset:
             known = formats.read_labels(labels, label_column, options=settings)
             items = read(label_column=label_column, ids=known.listed)
             if items.links is not None and items.has_links:
-                linked = [items.ids[position] for position in np.flatnonzero(np.diff(items.links.indptr))]
+                linked = list(compress(items.ids, np.diff(items.links.indptr)))
                 if known.keys().isdisjoint(linked):
                     raise _no_match(linked, list(known))
         dataset = cls(items, known, relevant=relevant, name=name)

@@ -276,8 +276,7 @@ def _without_nan(values: dict[str, float]) -> dict[str, float | None]:
 
 
 def _listed(curve: np.ndarray) -> list[float | None]:
-    finite = np.isfinite(curve)
-    return list((curve if finite.all() else np.where(finite, curve.astype(object), None)).tolist())
+    return [value if math.isfinite(value) else None for value in curve.tolist()]
 
 
 def _plain_id(item: Hashable) -> Any:

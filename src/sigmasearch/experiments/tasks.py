@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import compress
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -53,7 +54,7 @@ class Task(ABC):
 
     def goal(self, **settings: Any) -> Any:
         if self.size < len(self.items):
-            settings["candidates"] = [self.items.ids[position] for position in np.flatnonzero(self.labelled)]
+            settings["candidates"] = list(compress(self.items.ids, self.labelled))
         return self.goal_class(self.items, **settings)
 
     def draw_start(self, seed: int, known: int, known_irrelevant: int) -> list[int]:
@@ -230,8 +231,8 @@ class NumbersTask(Task):
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset)
         self.values = np.array(self.answers, dtype=np.float64)
-        if np.isinf(self.values).any():
-            raise InputError(f"The label of {self.items.ids[np.isinf(self.values).argmax()]!r} is infinite.")
+        for item in compress(self.items.ids, np.isinf(self.values)):
+            raise InputError(f"The label of {item!r} is infinite.")
 
     def _answers(self, dataset: Dataset) -> list[Any]:
         if dataset.relevant is not None:

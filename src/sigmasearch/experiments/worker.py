@@ -71,10 +71,10 @@ class Worker:
 def serve() -> None:
     """Answer calls until the parent closes the pipe or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
-    with os.fdopen(os.dup(1), "wb") as replies:
+    with os.fdopen(os.dup(1), "wb") as replies, contextlib.suppress(EOFError):
         os.dup2(2, 1)  # A rule that prints must not write into the replies.
         held = None
-        while sys.stdin.buffer.peek(1):
+        while True:
             method, argument = pickle.load(sys.stdin.buffer)
             try:
                 if method:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from scipy import sparse
@@ -11,6 +10,7 @@ from sigmasearch.collection.items import as_collection
 from sigmasearch.errors import InputError
 from sigmasearch.model.field import GaussianField
 from sigmasearch.model.theory.spectrum import estimating_counter, exact_counter
+from sigmasearch.settings import check_number
 
 EXACT_UP_TO_ITEMS = 25_000
 EXACT_UP_TO_LINKS = 150_000
@@ -86,8 +86,7 @@ def alpha_schedule(
     """Theorem 2's schedule, for true values f with √(fᵀ(L + ω₀I)f) ≤ `norm_bound` and a zero prior mean."""
     if not 0 < delta < 1:
         raise InputError(f"delta is the chance that the bound fails, between 0 and 1, not {delta}.")
-    if not 0 <= norm_bound < math.inf:
-        raise InputError(f"norm_bound must be finite and not negative, not {norm_bound}.")
+    check_number("norm_bound", norm_bound, least=0)
     dimension = effective_dimension(items, rounds, model=model)
     return AlphaSchedule(float(norm_bound), float(delta), dimension, int(rounds), _checked_field(model))
 
@@ -106,8 +105,7 @@ def regret_bound(
     k is that of SOptTT or SOptTopK, and 1 for GPSelect. Two misprints are put right: α_T stands outside
     the root, and c₁ = 8/(ω₀ log(1 + 1/(ω₀ s²))).
     """
-    if not k >= 1:
-        raise InputError(f"k must be at least 1, not {k}.")
+    check_number("k", k, least=1, infinite=True)
     alpha = alpha_schedule(items, rounds, norm_bound=norm_bound, delta=delta, model=model)
     constant = 8 / (alpha.model.regularization * _gain_per_dimension(1, alpha.model))
     return k * alpha(rounds) * math.sqrt(constant * rounds * alpha.gain_bound(rounds))
@@ -127,6 +125,5 @@ def _checked_field(model: GaussianField | None) -> GaussianField:
 
 
 def _checked_rounds(rounds: int) -> int:
-    if not isinstance(rounds, Integral) or rounds < 1:
-        raise InputError(f"Rounds are counted in whole numbers from 1, not {rounds!r}.")
+    check_number("rounds", rounds, least=1, whole=True)
     return rounds

@@ -21,12 +21,14 @@ def survey_risk(items: Any, picks: Iterable[Hashable] = (), *, model: Model | No
 
     Σ-optimality lowers it greedily. Divide by n² for the variance of a share, as the poster does.
     """
-    return float(_posterior(items, picks, model).row_sums.sum())
+    posterior = _posterior(items, picks, model)
+    return float(posterior.row_sums.sum()) if _is_proper(posterior) else math.inf
 
 
 def v_risk(items: Any, picks: Iterable[Hashable] = (), *, model: Model | None = None) -> float:
     """tr C, the expected squared error over all items once the ids in `picks` are observed."""
-    return float(_posterior(items, picks, model).variance.sum())
+    posterior = _posterior(items, picks, model)
+    return float(posterior.variance.sum()) if _is_proper(posterior) else math.inf
 
 
 def information_gain(items: Any, picks: Iterable[Hashable], *, model: Model | None = None) -> float:
@@ -38,7 +40,7 @@ def information_gain(items: Any, picks: Iterable[Hashable], *, model: Model | No
     counts = Counter(map(posterior.prior.items.position, _ids(picks)))
     if not counts:
         return 0.0
-    if posterior.noise == 0:
+    if posterior.noise == 0 or not _is_proper(posterior):
         return math.inf
     require_memory(24 * len(counts) ** 2, f"The information gain of {len(counts):,} items")
     positions = list(counts)
@@ -53,6 +55,12 @@ def _posterior(items: Any, picks: Iterable[Hashable], model: Model | None) -> Po
     for position, repeats in Counter(map(collection.position, _ids(picks))).items():
         answers.put(position, Answer((0.0,), repeats=repeats))
     return Posterior((GaussianField() if model is None else model).prior(collection), answers)
+
+
+def _is_proper(posterior: Posterior) -> bool:
+    """False while some component of an unregularised field has no label, and so an infinite variance."""
+    components = posterior.prior.components
+    return components is None or bool((posterior.variance < components.infinite).all())
 
 
 def _ids(picks: Iterable[Hashable]) -> Iterable[Hashable]:

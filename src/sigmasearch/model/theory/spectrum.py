@@ -52,7 +52,8 @@ def estimating_counter(matrix: sparse.csr_array) -> Counter:
 
 def _negative_share(matrix: sparse.csr_array, probe: np.ndarray) -> float:
     """The share of the probe's squared length that lies in eigenvectors with negative eigenvalues."""
-    diagonal, beside = [], [0.0]
+    diagonal: list[float] = []
+    beside = [0.0]
     current, previous = probe / np.sqrt(len(probe)), np.zeros(len(probe))
     exhausted = False
     while len(diagonal) < LANCZOS_STEPS and not exhausted:
