@@ -1,5 +1,7 @@
 """Find the command, run it, and turn what goes wrong into a message and an exit status."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -61,6 +63,10 @@ Examples:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line and return its exit status."""
     prepare_streams()
+    if arguments is None:
+        # Collecting garbage while Numba loads, and again at exit, would take a fifth of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")

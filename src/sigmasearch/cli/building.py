@@ -7,10 +7,15 @@ from pathlib import Path
 from sigmasearch.cli.options import Reading, who
 from sigmasearch.cli.output import print_json, say, table, tell
 from sigmasearch.cli.showing import command, record_summary
-from sigmasearch.errors import InputError
+from sigmasearch.errors import InputError, SigmaSearchError
 from sigmasearch.project import Project, Settings
 from sigmasearch.project.settings import GoalName
 from sigmasearch.project.views import ImportSummary
+
+# At these sizes set-up takes seconds, which are better spent now than at the first `next`. Below them it is
+# instant, and above them more files may be added before it is worth the wait.
+_SET_UP_AT_IMPORT = range(1000, 30_001)
+_MOST_LINKS_AT_IMPORT = 300_000
 
 
 def init(
@@ -68,7 +73,7 @@ def init(
     settings = Settings(goal, tuple(classes), criteria, query, target, seed, rule, embedding_model)
     sources = {"edges": edges, "vectors": vectors, "labels": labels} | reading.keywords()
     with Project.create(project, *records, settings=settings, overwrite=overwrite, **sources) as created:
-        _show_import(project, created.imports()[-1], json)
+        _finish_import(created, created.imports()[-1], json)
     tell(f"Created {project}. Start judging with {command('review', project)} or {command('next', project)}.")
 
 
@@ -100,7 +105,7 @@ def add(
     """
     with Project(project) as opened:
         summary = opened.add(*records, edges=edges, vectors=vectors, labels=labels, **reading.keywords())
-        _show_import(project, summary, json)
+        _finish_import(opened, summary, json)
 
 
 def merge(
@@ -180,6 +185,16 @@ def set_(
         )
     shown = asdict(settings) | {"classes": ", ".join(settings.classes), "seed": str(settings.seed)}
     say(table((name.replace("_", " "), value) for name, value in shown.items() if value))
+
+
+def _finish_import(project: Project, summary: ImportSummary, json: bool) -> None:
+    _show_import(project.path, summary, json)
+    if summary.report["items"] in _SET_UP_AT_IMPORT and summary.report["links"] <= _MOST_LINKS_AT_IMPORT:
+        tell("Preparing the model...")
+        try:
+            project.warm_up(keywords=False)
+        except SigmaSearchError as error:
+            tell(f"Warning: the import is complete, but the model could not be prepared. {error}")
 
 
 def _show_import(project: Path, summary: ImportSummary, json: bool) -> None:

@@ -2,27 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import islice
 from typing import Any
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
 from sigmasearch import formats
 from sigmasearch.collection.duplicates import find_duplicates, near_matches
-from sigmasearch.collection.items import Collection
 from sigmasearch.errors import InputError
 from sigmasearch.formats import Links, Records
-from sigmasearch.formats.options import listed
-from sigmasearch.formats.reading import _vectors as joined_vectors
+from sigmasearch.project import import_labels
 from sigmasearch.project.assembly import folded
 from sigmasearch.project.blobs import entries_with, load_array, load_links
-from sigmasearch.project.incoming import Incoming, label_cells
+from sigmasearch.project.import_labels import NewLabels
+from sigmasearch.project.import_vectors import NewVectors, check_fit, embedded, given_vectors
+from sigmasearch.project.incoming import Incoming
 from sigmasearch.project.log import Snapshot
-from sigmasearch.project.settings import Settings
 from sigmasearch.project.store import SAME_AS_TEXT, SAME_AS_TITLE, Content, Store
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -41,8 +38,9 @@ class ImportPlan:
         self._place_records()
         self._find_duplicates()
         self._join_links(link_digests)
-        self._gather_vectors()
-        self._gather_labels()
+        self.vectors = self._gather_vectors()
+        self.labels = self._gather_labels()
+        self._check_learnable()
 
     @property
     def new_ids(self) -> list[str]:
@@ -73,14 +71,13 @@ class ImportPlan:
         if not (self._old_ids or self.sources or self.links or bare) and incoming.vectors is not None:
             incoming.vectors = formats.read_vectors(incoming.vectors, None, incoming.options)
             bare = [str(row) for row in range(len(incoming.vectors))]
-        self._bare = bare
         self.ids = list(dict.fromkeys([*self._old_ids, *self.assigned.ids, *bare]))
+        position = {id: place for place, id in enumerate(self.ids)} if self.sources or bare else {}
+        self._bare_positions = [position[id] for id in bare]
         self.contents: list[Content] = []
-        if self.sources:
-            position = {id: place for place, id in enumerate(self.ids)}
-            positions = map(position.__getitem__, self.assigned.ids)
-            for number, source in enumerate(self.sources, len(self._store.sources())):
-                self.contents += _contents(source, number, [next(positions) for _ in range(len(source))])
+        places = map(position.__getitem__, self.assigned.ids)
+        for number, source in enumerate(self.sources, len(self._store.sources())):
+            self.contents += _contents(source, number, list(islice(places, len(source))))
 
     def _find_duplicates(self) -> None:
         self.duplicates: dict[int, tuple[int, str]] = {}
@@ -154,99 +151,35 @@ class ImportPlan:
         self.link_count = 0 if whole is None else whole.nnz // 2
         self.items_without_links = None if whole is None else int((np.diff(whole.indptr) == 0).sum())
 
-    def _gather_vectors(self) -> None:
-        """Vectors go to the new records in order, or to all the items."""
-        incoming, settings, database = self.incoming, self.state.settings, self._store.database
-        owners = [content.position for content in self.contents]
-        if not owners and self._bare and self._old_ids:
-            position = {id: place for place, id in enumerate(self.ids)}
-            owners = [position[id] for id in self._bare]
-        self.vectors = None
-        if incoming.vectors is not None:
-            self.vectors = formats.read_vectors(incoming.vectors, None, incoming.options)
-            if len(self.vectors) != len(owners):
-                if owners and len(self.vectors) != len(self.ids):
-                    formats.read_vectors(self.vectors, len(owners), incoming.options)
-                self.vectors = formats.read_vectors(self.vectors, len(self.ids), incoming.options)
-                owners = list(range(len(self.ids)))
-        elif self.sources:
-            self.vectors = joined_vectors(None, self.sources, len(owners), incoming.options)
-        if settings.embeddings and self.vectors is not None:
-            raise InputError(
-                "The project makes its vectors with --embeddings, so it cannot take others as well."
-            )
-        if settings.embeddings and (self.contents or not self._old_ids):
-            self.vectors = _embeddings(self.contents, settings)
-        self.vector_positions = np.array(owners, dtype=np.int64)
-
+    def _gather_vectors(self) -> NewVectors | None:
+        model, database = self.state.settings.embeddings, self._store.database
+        new = [content.position for content in self.contents] or self._bare_positions
+        vectors = given_vectors(self.incoming, self.sources, new, len(self.ids))
+        if model and vectors is not None:
+            raise InputError("The project makes its vectors with --embeddings, so it cannot take others too.")
+        if model and (self.contents or not self._old_ids):
+            vectors = embedded(self.contents, model)
         earlier = entries_with(database, "vectors", self.state.grouping.last_import)
         width = load_array(database, earlier[-1], "vectors").shape[1] if earlier else None
-        if self.vectors is None:
-            if width is not None and self.contents:
-                raise InputError(
-                    "The project's items have vectors, so the new ones need them too. Pass --vectors."
-                )
-        elif width is not None and self.vectors.shape[1] != width:
-            raise InputError(
-                f"The new vectors have {self.vectors.shape[1]} numbers each, but the project's have {width}."
-            )
-        elif width is None and self._old and len(owners) < len(self.ids):
-            raise InputError(
-                f"The project's earlier records have no vectors. Pass --vectors with a row for each of its "
-                f"{len(self.ids):,} records, old and new, or leave vectors out."
-            )
+        check_fit(vectors, width, len(self.contents), len(self._old), len(self.ids))
+        return vectors
+
+    def _gather_labels(self) -> NewLabels:
+        source, options, settings = self.incoming.labels, self.incoming.options, self.state.settings
+        if source is not None:
+            return import_labels.from_file(source, options, self.ids, self.assigned, settings)
+        if options.label_column is not None:
+            return import_labels.from_column(options.label_column, self.sources, self.assigned.ids, settings)
+        return NewLabels()
+
+    def _check_learnable(self) -> None:
         has_words = any(content.title or content.text for content in self.contents)
         has_columns = any(source.feature_columns for source in self.sources)
-        if not (self._old_ids or self.link_count or has_words or has_columns or self.vectors is not None):
+        if not (self._old_ids or self.link_count or has_words or has_columns or self.vectors):
             raise InputError(
                 "The items have no text, links, vectors or usable columns to learn from. "
                 "Name a column with --text-column or --feature-columns, or pass --edges or --vectors."
             )
-
-    def _gather_labels(self) -> None:
-        options = self.incoming.options
-        self.labels: dict[str, Any] = {}
-        self.comments: dict[str, str] = {}
-        self.unmatched_labels: list[str] = []
-        if self.incoming.labels is not None:
-            typed_ids = [*self.ids, *self.assigned.renamed.values()]
-            labels = formats.read_labels(self.incoming.labels, ids=typed_ids, options=options)
-            self.notes += labels.notes + [
-                f"{labels.name}, {labels.unit} {line}: {cause}." for line, cause in labels.refused
-            ]
-            # Like links, labels speak of ids as typed, and are ambiguous where two records share one.
-            as_ends = Links(labels.name, list(labels), *np.empty((3, 0), dtype=np.int32))
-            meant = dict(zip(labels, self.assigned.translate(as_ends).ids, strict=True))
-            self.labels = {
-                meant[id]: answer for id, answer in read_answers(labels, self.state.settings).items()
-            }
-            self.comments = {meant[id]: note for id, note in labels.comments.items()}
-            self.unmatched_labels = labels.unmatched
-        elif options.label_column is not None:
-            columns = [label_cells(source, options) for source in self.sources]
-            if not any(columns):
-                offered = dict.fromkeys(name for source in self.sources for name in source.fields)
-                raise InputError(
-                    f'The records have no column "{options.label_column}". Found: {listed(offered)}.'
-                )
-            cells = chain.from_iterable(
-                column or [""] * len(source) for column, source in zip(columns, self.sources, strict=True)
-            )
-            table = pl.DataFrame({"id": self.assigned.ids, "decision": list(cells)})
-            typed = dict(formats.read_labels(table, "decision"))
-            self.labels = dict(read_answers(typed, self.state.settings))
-
-
-def read_answers(labels: Mapping[str, str], settings: Settings) -> Mapping[str, Any]:
-    """A column of answers, whose blanks and decimal mark are settled by looking at all of it."""
-    if settings.goal == "search":
-        return formats.parse_answers(labels)
-    if settings.has_classes:
-        return labels
-    skips = {id: text for id, text in labels.items() if text.strip().casefold() == "skip"}
-    numbers: Any = labels if not skips else {id: text for id, text in labels.items() if id not in skips}
-    values = {**formats.parse_values(numbers), **skips}
-    return {id: values[id] for id in labels if id in values}
 
 
 def _contents(source: Records, number: int, positions: list[int]) -> list[Content]:
@@ -266,12 +199,3 @@ def _contents(source: Records, number: int, positions: list[int]) -> list[Conten
         source.texts,
     )
     return list(map(Content._make, zip(positions, [number] * len(source), *parts, cells, strict=True)))
-
-
-def _embeddings(contents: list[Content], settings: Settings) -> Any:
-    from sigmasearch.collection.embeddings import with_embeddings
-
-    if not contents:
-        raise InputError("Embeddings need records with titles or texts.")
-    texts = Collection.from_texts([each.text for each in contents], titles=[each.title for each in contents])
-    return with_embeddings(texts, settings.embeddings).vectors

@@ -1,25 +1,16 @@
 """Account for every row of an import: in full as JSON, and in short for people."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from typing import Any
 
 from sigmasearch.formats.options import listed, shown
+from sigmasearch.project.import_labels import LabelOutcome
 from sigmasearch.project.import_plan import ImportPlan
 from sigmasearch.project.phrases import counted
 
 Report = dict[str, Any]
 _LISTED = 10
-
-
-@dataclass
-class LabelOutcome:
-    imported: dict[str, int] = field(default_factory=dict)
-    unmatched: list[str] = field(default_factory=list)
-    conflicting: list[str] = field(default_factory=list)
-    """Copies of one item that were given different decisions."""
-    overruled: list[str] = field(default_factory=list)
-    """Items that already had another decision in the project."""
 
 
 def build_report(plan: ImportPlan, labels: LabelOutcome, unreadable_images: list[int]) -> Report:
@@ -70,10 +61,10 @@ def build_report(plan: ImportPlan, labels: LabelOutcome, unreadable_images: list
         "ends_without_record_examples": plan.ends_without_record[:_LISTED],
         "ends_kept": plan.incoming.options.unknown_ends == "keep",
         "items_without_links": plan.items_without_links,
-        "vectors": None if plan.vectors is None else list(plan.vectors.shape),
+        "vectors": None if plan.vectors is None else list(plan.vectors.rows.shape),
         "unreadable_images": [plan.ids[position] for position in unreadable_images],
         "labels": asdict(labels),
-        "notes": plan.notes,
+        "notes": plan.notes + plan.labels.notes,
         "records": len(plan.ids),
         "items": plan.items,
         "links": plan.link_count,

@@ -5,14 +5,15 @@ import uuid
 from collections.abc import Iterable
 from itertools import chain
 
-from sigmasearch.project import judging
+import numpy as np
+
+from sigmasearch.project import import_labels
 from sigmasearch.project.blobs import store_array, store_links
 from sigmasearch.project.import_plan import ImportPlan
-from sigmasearch.project.import_report import LabelOutcome, build_report, describe
+from sigmasearch.project.import_report import build_report, describe
 from sigmasearch.project.incoming import Incoming
 from sigmasearch.project.log import Log
 from sigmasearch.project.pictures import Pictures
-from sigmasearch.project.settings import SKIP
 from sigmasearch.project.store import Store
 from sigmasearch.project.views import ImportSummary
 
@@ -73,8 +74,8 @@ def _write(store: Store, log: Log, plan: ImportPlan, pictures: Pictures) -> Impo
     if plan.matrix is not None:
         store_links(database, entry, plan.matrix)
     if plan.vectors is not None:
-        store_array(database, entry, "vectors", plan.vectors)
-        store_array(database, entry, "vector_positions", plan.vector_positions)
+        store_array(database, entry, "vectors", plan.vectors.rows)
+        store_array(database, entry, "vector_positions", np.array(plan.vectors.positions, dtype=np.int64))
 
     for copy in plan.duplicates:
         if copy < before.records:
@@ -83,36 +84,7 @@ def _write(store: Store, log: Log, plan: ImportPlan, pictures: Pictures) -> Impo
     log.refresh()
     if before.records and log.grouping.edition != before.edition:
         store.leases.void_draws()
-    report = build_report(plan, _import_labels(store, log, plan), pictures.unreadable)
+    report = build_report(plan, import_labels.record(store, log, plan.labels), pictures.unreadable)
     text = describe(report)
     database.add_row("INSERT INTO imports VALUES (?, ?, ?)", entry, text, json.dumps(report))
     return ImportSummary(log.line(entry).time, text, report)
-
-
-def _import_labels(store: Store, log: Log, plan: ImportPlan) -> LabelOutcome:
-    """Decisions already in the project stay, and copies that were given different decisions get none."""
-    given: dict[int, dict[str, str]] = {}
-    for id, answer in judging.parse_answers(log, plan.labels).items():
-        given.setdefault(log.grouping.item_of(store.position(id)), {})[id] = answer
-    outcome = LabelOutcome(unmatched=plan.unmatched_labels)
-    for item, answers in given.items():
-        decisive = {id: answer for id, answer in answers.items() if answer != SKIP} or answers
-        id, answer = next(iter(decisive.items()))
-        if item in log.decisions:
-            outcome.overruled += [id for id, answer in decisive.items() if answer != log.decision(item)]
-        elif len(set(decisive.values())) > 1:
-            outcome.conflicting += decisive
-        else:
-            store.leases.end(item)
-            log.append(
-                "skip" if answer == SKIP else "answer",
-                position=store.position(id),
-                answer=answer,
-                note=plan.comments.get(id, ""),
-                origin="imported",
-                detail={"import": log.grouping.last_import},
-            )
-            outcome.imported[answer] = outcome.imported.get(answer, 0) + 1
-    if log.settings.goal == "regress" and outcome.imported:
-        outcome.imported = {"numbers": sum(outcome.imported.values())}
-    return outcome

@@ -10,8 +10,7 @@ from sigmasearch import formats
 from sigmasearch.collection.items import Collection
 from sigmasearch.errors import InputError
 from sigmasearch.formats import Links, Options, Records, names
-from sigmasearch.formats.reading import _options as checked_options
-from sigmasearch.formats.reading import _several as several
+from sigmasearch.formats.reading import checked_options, several
 
 IN_MEMORY = "collection"
 
@@ -56,12 +55,6 @@ def read_incoming(
             "There is nothing to read. Give a file of records, or of links with --edges, or both."
         )
     return incoming
-
-
-def label_cells(source: Records, options: Options) -> list[str] | None:
-    """The column of decisions, if the user named one and this source has it."""
-    found = names.matching(source.fields, [names.fold(options.label_column)]) if options.label_column else []
-    return source.fields[found[0]] if found else None
 
 
 def _take_collection(incoming: Incoming, items: Collection, images: list[bytes] | None) -> None:

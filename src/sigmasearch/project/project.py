@@ -167,12 +167,13 @@ class Project:
         with self._store.reading() as log:
             return Matches(len(found), [self._store.item(log, item) for item in found[: max(limit, 0)]])
 
-    def warm_up(self) -> None:
-        """Do now the set-up that the first `next` and the first `search` would wait for."""
+    def warm_up(self, keywords: bool = True) -> None:
+        """Do now the set-up that the first `next` would wait for, and with `keywords` the first `search`."""
         with self.dealer.model() as learner:
             learner.pick(1, [])
             grouping = learner.state.grouping
-        self._keywords.load(grouping)
+        if keywords:
+            self._keywords.load(grouping)
 
     def collection(self) -> "Collection":
         """The items as the model sees them, for use with the rest of the library."""

@@ -12,7 +12,7 @@ from sigmasearch.formats import names
 from sigmasearch.formats.writers import SUFFIXES
 from sigmasearch.project import judging
 from sigmasearch.project.assembly import item_indices
-from sigmasearch.project.import_plan import read_answers
+from sigmasearch.project.import_labels import read_answers
 from sigmasearch.project.log import Log, Snapshot
 from sigmasearch.project.settings import NO, SKIP, YES
 from sigmasearch.project.store import Content, SourceFile, Store, fullness
