@@ -45,6 +45,7 @@ def find_duplicates(
     name one work, and the year and authors must agree too. Equal `keys` mark a row that came twice.
     """
     bare_dois = [_bare_doi(doi) for doi in dois]
+    pmids = [pmid.lstrip("0") if pmid.isdecimal() else "" for pmid in pmids]  # Some tools write 0 for none.
     sets = _Sets(bare_dois, pmids)
     for reason, values in (("same DOI", bare_dois), ("same PubMed id", pmids), ("same row", keys or ())):
         for members in _equal(values):

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from sigmasearch.arrays import Indices
 from sigmasearch.errors import InputError
 from sigmasearch.formats import header, names
 from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
+from sigmasearch.formats.numbering import numbered
 from sigmasearch.formats.options import Options, flag, listed
 from sigmasearch.formats.parts import Links
 from sigmasearch.formats.spelling import as_ids, note_lookalikes, refuse_rounded_ids
-from sigmasearch.formats.table import Table, as_text
+from sigmasearch.formats.table import Table
 from sigmasearch.formats.tables import read_table
 from sigmasearch.formats.weighting import checked_amounts, is_weight_name, weigh, weight_column
 
@@ -113,29 +113,9 @@ def _numbered(table: Table, ends: tuple[str, str]) -> tuple[list[str], Indices, 
     if not all(column.dtype.is_integer() for column in columns) or columns[0].dtype != columns[1].dtype:
         columns = [table.text(column) for column in ends]
     cells = pl.concat([column.alias("id") for column in columns])
-    codes = _small_integers(cells)
-    if codes is None:
-        cells = as_ids(as_text(cells))
-        codes = cells.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
-    first = np.full(int(codes.max(initial=0)) + 1, 2 * count)
-    for side in (0, 1):
-        np.minimum.at(first, codes[side * count : (side + 1) * count], np.arange(side, 2 * count, 2))
-    used = np.flatnonzero(first < 2 * count)
-    used = used[np.argsort(first[used])]
-    position = np.zeros(len(first), dtype=np.int32)
-    position[used] = np.arange(len(used))
-    ids = cells.gather(first[used] // 2 + first[used] % 2 * count).cast(pl.String)
+    ids, positions = numbered(cells, columns=2)
+    if not (respelled := as_ids(ids)).equals(ids):
+        ids, merged = numbered(respelled)
+        positions = merged[positions]
     note_lookalikes(ids, table.notes)
-    return ids.to_list(), position[codes[:count]], position[codes[count:]]
-
-
-def _small_integers(cells: pl.Series) -> Indices | None:
-    """The ids as numbers, if that loses nothing and they can index an array, which spares hashing them."""
-    numbers = cells.cast(pl.UInt32, strict=False)
-    if numbers.null_count() or (values := numbers.to_numpy()).max(initial=0) > 4 * len(cells):
-        return None
-    if cells.dtype == pl.String:  # 007 and +7 are longer than 7.
-        digits = len(values) + sum(np.count_nonzero(values >= 10**power) for power in range(1, 10))
-        if cells.str.len_bytes().cast(pl.Int64).sum() != digits:
-            return None
-    return values
+    return ids.to_list(), positions[:count], positions[count:]

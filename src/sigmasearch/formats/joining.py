@@ -1,19 +1,18 @@
 """Join links to records by id, and count what does not match."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from sigmasearch.collection.links import links_from_pairs
 from sigmasearch.errors import InputError
+from sigmasearch.formats.numbering import natural_order, numbered
 from sigmasearch.formats.options import ColumnChoiceError, flag, listed, shown
 from sigmasearch.formats.parts import Links, Records
-
-_WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]{1,30}\n)*+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +28,17 @@ def join_links(links: Sequence[Links], ids: Sequence[str], keep_unknown: bool = 
     """Sum all links into one undirected matrix. Without records, the links' ends are the items."""
     if not links:
         return Joined(list(ids), None, [], len(ids))
-    positions = {item: position for position, item in enumerate(ids)}
-    unknown = natural_order(list({end: None for part in links for end in part.ids if end not in positions}))
+    lists = [ids, *(part.ids for part in links)]
+    distinct, positions = numbered(pl.concat([pl.Series(list(cells), dtype=pl.String) for cells in lists]))
+    order = natural_order(distinct[len(ids) :])
+    unknown = distinct[len(ids) :].gather(order).to_list()
     kept = unknown if keep_unknown or not ids else []
-    positions.update(zip(kept, range(len(ids), len(ids) + len(kept)), strict=True))
+    final = np.arange(len(distinct), dtype=np.int32)
+    final[len(ids) + order] = np.arange(len(ids), len(distinct)) if kept else -1
+    places = np.split(final[positions], np.cumsum([len(cells) for cells in lists[:-1]]))[1:]
 
     pieces = []
-    for part in links:
-        place = np.array([positions.get(end, -1) for end in part.ids], dtype=np.int32)
+    for part, place in zip(links, places, strict=True):
         piece: list[Any] = [place[part.sources], place[part.targets], part.weights]
         if (place < 0).any():
             both_known = (piece[0] >= 0) & (piece[1] >= 0)
@@ -53,12 +55,6 @@ def join_links(links: Sequence[Links], ids: Sequence[str], keep_unknown: bool = 
         )
     isolated = int(np.count_nonzero(np.diff(matrix.indptr[: len(ids) + 1]) == 0))
     return Joined(items, matrix, unknown if ids else [], isolated)
-
-
-def natural_order(ids: list[str]) -> list[str]:
-    """Whole numbers by value, so that ids 0 to n − 1 are also positions. Other ids stay as they came."""
-    text = "\n".join(ids) + "\n"
-    return sorted(ids, key=int) if text.count("\n") == len(ids) and _WHOLE_NUMBERS.fullmatch(text) else ids
 
 
 def with_node_records(sources: Sequence[Records], links: Sequence[Links]) -> list[Records]:

@@ -7,12 +7,14 @@ from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from sigmasearch.collection.items import Collection
 from sigmasearch.errors import InputError
 from sigmasearch.formats.edges import read_links
 from sigmasearch.formats.ids import assign_ids
-from sigmasearch.formats.joining import join_links, natural_order, with_node_records
+from sigmasearch.formats.joining import join_links, with_node_records
+from sigmasearch.formats.numbering import natural_order, numbered
 from sigmasearch.formats.options import Options, flag
 from sigmasearch.formats.parts import Links, Records
 from sigmasearch.formats.records import read_records, require_content
@@ -31,10 +33,10 @@ def read(
     Items are the records in order, and then the link ends that have none: by value if all are whole
     numbers, and otherwise in order of appearance.
     """
-    settings = _options(options)
-    record_sources = [source for given in records for source in _several(given)]
+    settings = checked_options(options)
+    record_sources = [source for given in records for source in several(given)]
     sources = [read_records(source, settings) for source in record_sources]
-    edge_lists = [read_links(source, settings) for source in _several(edges)]
+    edge_lists = [read_links(source, settings) for source in several(edges)]
     if not sources and not edge_lists:
         if vectors is None:
             raise InputError("There is nothing to read. Give a file of records, of edges, or both.")
@@ -55,7 +57,8 @@ def read(
     links = [*assigned.links, *map(assigned.translate, edge_lists)]
     items = list(dict.fromkeys([*assigned.ids, *map(str, ids)]))
     if items and not sources:
-        items = natural_order(list(dict.fromkeys([*items, *(end for part in links for end in part.ids)])))
+        every, _ = numbered(pl.Series([*items, *(end for part in links for end in part.ids)]))
+        items = every.gather(natural_order(every)).to_list()
     joined = join_links(links, items, keep_unknown=settings.unknown_ends == "keep" or not record_sources)
 
     def column(parts: Iterable[list[str] | None]) -> list[str]:
@@ -71,13 +74,13 @@ def read(
         joined.matrix,
         titles=titles if any(titles) else None,
         texts=texts if any(texts) else None,
-        vectors=_vectors(vectors, sources, len(joined.ids), settings),
+        vectors=joined_vectors(vectors, sources, len(joined.ids), settings),
         fields={name: column(source.fields.get(name) for source in sources) for name in names},
         feature_columns=tuple(dict.fromkeys(name for source in sources for name in source.feature_columns)),
     )
 
 
-def _options(keywords: dict[str, Any]) -> Options:
+def checked_options(keywords: dict[str, Any]) -> Options:
     known = [field.name for field in fields(Options)]
     for keyword in keywords.keys() - known:
         close = get_close_matches(keyword, known, n=1, cutoff=0.5)
@@ -86,11 +89,11 @@ def _options(keywords: dict[str, Any]) -> Options:
     return Options(**keywords)
 
 
-def _several(given: Any) -> Sequence[Any]:
+def several(given: Any) -> Sequence[Any]:
     return () if given is None else given if isinstance(given, list | tuple) else (given,)
 
 
-def _vectors(given: Any, sources: Sequence[Records], count: int, options: Options) -> Vectors | None:
+def joined_vectors(given: Any, sources: Sequence[Records], count: int, options: Options) -> Vectors | None:
     recorded = sum(map(len, sources))
     if given is not None:
         rows = read_vectors(given, None, options)

@@ -44,7 +44,7 @@ def write_table(
         raise InputError(f"Cannot tell which format to write from {path.name}. End it in {listed(SUFFIXES)}.")
     if len({len(cells) for cells in columns.values()}) > 1:
         raise InputError("All columns must have the same length.")
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         if suffix == ".xlsx":
             return _write_workbook(draft, columns, choices or {})
         if suffix == ".ris":
@@ -55,7 +55,8 @@ def write_table(
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write to, which takes the file's place only if all goes well."""
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
