@@ -229,3 +229,38 @@ def test_going_back_to_the_same_items_brings_their_evidence_back(desk):
     desk.truth = desk.truth[:1000]
     assert (desk.state.draws_answered, desk.state.draws_unanswered) == (50, 0)
     assert desk.state.p_value == before.p_value
+
+
+def test_an_audit_started_far_too_early_gives_way_to_the_model_and_then_resumes():
+    desk = Desk(labels(1000, 200), picks=30).start()
+    assert desk.state.drawing
+    desk.draw(60)
+    assert (desk.state.phase, desk.state.drawing) == ("auditing", False)
+    assert "picks for now" in desk.state.explanation[0]
+
+    desk.record(np.setdiff1d(np.arange(300), desk.log.item), PICKED)
+    assert desk.state.drawing
+    assert desk.finish(step=10).judged < 600
+
+
+def test_the_audit_is_advised_when_only_skipped_items_are_left():
+    desk = Desk(labels(40, 20), picks=20)
+    desk.record(np.arange(20, 40), PICKED, answer=SKIPPED)
+
+    assert desk.state.phase == "advised"
+    assert desk.start().finish().judged < 40
+
+
+def test_picks_from_before_new_items_came_are_no_cue(desk):
+    assert stopping.assess(desk.log, items=1100).phase == "advised"
+    assert stopping.assess(desk.log, items=1100, added_at=400).phase == "searching"
+
+
+def test_dry_picks_get_one_more_try_when_the_draws_find_much():
+    desk = Desk(labels(1000, 50, hidden=200), picks=300)
+    assert desk.state.phase == "advised"
+    desk.start().draw(60)
+    assert not desk.state.drawing
+
+    desk.record(np.setdiff1d(np.arange(400), desk.log.item)[:20], PICKED)
+    assert desk.state.drawing

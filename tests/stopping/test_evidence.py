@@ -20,7 +20,7 @@ def defined_p_value(desk):
     for answer, how in zip(desk.log.answer, desk.log.how, strict=True):
         if how == stopping.DRAWN:
             left = relevant - hits
-            bet = evidence.STAKES * next(k for k in range(1, 10**6) if hits / (hits + k) < desk.target)
+            bet = evidence.bets(next(k for k in range(1, 10**6) if hits / (hits + k) < desk.target))
             wealth *= (left - bet) / left if answer else (pool - left + bet) / (pool - left)
             best = max(best, wealth.sum())
         pool, hits = pool - 1, hits + answer

@@ -8,7 +8,7 @@ import numpy as np
 
 from sigmasearch.goals.stopping import wording
 from sigmasearch.goals.stopping.evidence import NEEDED, RISK, Evidence, shortfall
-from sigmasearch.goals.stopping.forecast import Forecast, forecast
+from sigmasearch.goals.stopping.forecast import Forecast
 from sigmasearch.goals.stopping.log import Audit, Log, check_target
 from sigmasearch.goals.stopping.recall_test import recall_test
 from sigmasearch.goals.stopping.trail import Trail
@@ -24,10 +24,14 @@ def assess(
     audits: Sequence[Audit] = (),
     paused: bool = False,
     edition: int = 0,
+    added_at: int = 0,
 ) -> "Assessment":
-    """Assess a search of `items` items, in which answer 1 means relevant. Pass every audit ever started."""
+    """Assess a search of `items` items, in which answer 1 means relevant. Pass every audit ever started.
+
+    `added_at` is the length of the log when items were last added: earlier picks say nothing about those.
+    """
     check_target(target)
-    return Assessment(Trail(log, items, 2, audits, edition), target, paused)
+    return Assessment(Trail(log, items, 2, audits, edition), target, paused, added_at)
 
 
 class Assessment:
@@ -35,8 +39,8 @@ class Assessment:
 
     confidence = 1 - RISK
 
-    def __init__(self, trail: Trail, target: float, paused: bool) -> None:
-        self._trail = trail
+    def __init__(self, trail: Trail, target: float, paused: bool, added_at: int) -> None:
+        self._trail, self._added_at = trail, added_at
         self.target = target
         self.items, self.judged, self.found = trail.items, trail.judged, int(trail.counts[1])
         self.draws_unanswered = int(trail.unanswered.sum())
@@ -64,8 +68,8 @@ class Assessment:
         return Evidence(self._trail, hopeful=True).against(self._too_many)
 
     @cached_property
-    def _forecast(self) -> Forecast | None:
-        return forecast(self._trail, self.target)
+    def _forecast(self) -> Forecast:
+        return Forecast(self._trail, self.target, self._added_at)
 
     @property
     def confirmed(self) -> bool:
@@ -95,14 +99,17 @@ class Assessment:
     @cached_property
     def audit_is_due(self) -> bool:
         """Whether drawing at random now looks like the quickest way to a confirmed stop."""
-        if self._forecast is None:
+        if self._forecast.audit_is_early:
             return False
-        return self._forecast.picks == 0 or self.recall_test_p < RISK
+        return self._forecast.picks_are_dry or (self.found > 0 and self.recall_test_p < RISK)
 
     @property
     def drawing(self) -> bool:
-        """Whether the next item should be a random draw, and not the model's pick."""
-        return self.phase == "auditing"
+        """Whether the next item should be a random draw, and not the model's pick.
+
+        An audit that was started much too early gives way to the model for a while.
+        """
+        return self.phase == "auditing" and (self.waiting or not self._forecast.audit_is_early)
 
     def draws(self, n: int = 1, exclude: Iterable[int] = ()) -> list[int]:
         """The positions to hand out next as draws, leaving out those that are with someone else."""
@@ -136,19 +143,17 @@ class Assessment:
     @cached_property
     def recall_test_p(self) -> float:
         """The p-value of `recall_test` on the model's picks. It confirms nothing."""
-        picks, unjudged = self._trail.picked_answer, self.items - self.judged
+        picks, unjudged = self._forecast.picks, self.items - self.judged
         return recall_test(picks, found=self.found, unjudged=unjudged, target=self.target)
 
-    @property
+    @cached_property
     def reading_left(self) -> int | None:
         """An estimate of the items to read before a stop is confirmed, or None if it is too early to say."""
         if self.confirmed:
             return 0
         if self.waiting:
             return self.draws_unanswered
-        if self._forecast is None:
-            return None
-        return max(self._forecast.picks + self._forecast.draws, 1)
+        return self._forecast.reading_left(drawing=self.drawing or self.phase == "advised")
 
     @property
     def headline(self) -> str:
@@ -164,6 +169,6 @@ class Assessment:
         """Everything above that JSON can hold."""
         names = (
             "phase headline explanation target confidence items judged found reading_left progress drawing "
-            "drawn_relevant draws_unanswered p_value recall_at_least recall_test_p"
+            "audit_is_due drawn_relevant draws_unanswered p_value recall_at_least recall_test_p"
         )
         return {name: getattr(self, name) for name in names.split()} | {"draws": self.draws_answered}

@@ -12,21 +12,28 @@ most RISK. Both factors grow with R, so ruling out one count rules out all above
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sigmasearch.arrays import Indices, Mask, Vector
+from sigmasearch.arrays import Indices, Mask, Matrix
 from sigmasearch.goals.stopping.trail import Trail
 
 RISK = 0.05
 NEEDED = -np.log(RISK)
 
-# The best d is the shortfall less the number that will really be missed. The evidence is a weighted mean
-# over these fractions of the shortfall. Any weights are valid; these only save reading.
-STAKES = np.array([1.0, 0.7, 0.4, 0.15])
-WEIGHTS = np.array([0.6, 0.3, 0.08, 0.02])
+# The evidence is a weighted mean over the two bets of `bets`.
+WEIGHTS = np.array([0.97, 0.03])
 
 
 def shortfall(found: ArrayLike, target: ArrayLike) -> Indices:
     """The fewest relevant items that must still be unfound for recall to be below the target."""
     return (np.floor(np.divide(found, target) + 1e-9) + 1 - found).astype(np.int64)
+
+
+def bets(missing: Indices) -> Matrix:
+    """Two values of d for each shortfall. Any would be valid; these only save reading.
+
+    The best d is the shortfall less the number that will really be missed: none in a small search, and about
+    30% of it in a large one. The second bet is a reserve that survives skipped draws and a raised target.
+    """
+    return np.array([np.minimum(missing, 0.7 * missing + 1.5), 0.3 * missing])
 
 
 class Evidence:
@@ -40,7 +47,7 @@ class Evidence:
         self._hit: Mask = (trail.drawn_answer == 1) | (trail.unanswered & (not hopeful))
         self._pool = trail.pool
         self._taken = trail.taken_before(1, self._hit)
-        self._bets = STAKES[:, None] * shortfall(trail.hits_known(), trail.targets())
+        self._bets = bets(shortfall(trail.hits_known(), trail.targets()))
         self._found = int(trail.counts[1])
         self._possible = trail.items - int(trail.counts[0]) - (int(trail.unanswered.sum()) if hopeful else 0)
 
@@ -57,7 +64,7 @@ class Evidence:
         with np.errstate(divide="ignore"):
             running = np.cumsum(np.log1p(np.maximum(change, -1)), axis=1)
         peaks = running[:, np.append(self._hit[1:], True)]  # It only falls at a hit.
-        return float(_mixed(peaks).max(initial=0.0))
+        return float(np.logaddexp.reduce(peaks + np.log(WEIGHTS)[:, None]).max(initial=0.0))
 
     def most_relevant(self) -> int:
         """The largest number of relevant items that has not been ruled out."""
@@ -66,7 +73,3 @@ class Evidence:
             middle = min((low + high) // 2, 2 * low - self._found + 16)
             low, high = (low, middle) if self.against(middle) >= NEEDED else (middle, high)
         return low
-
-
-def _mixed(logs: np.ndarray) -> Vector:
-    return np.logaddexp.reduce(logs + np.log(WEIGHTS)[:, None], axis=0)

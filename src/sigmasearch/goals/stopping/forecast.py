@@ -1,57 +1,87 @@
-"""How much reading is left, and when the audit should start. Estimates only: no guarantee rests on them."""
-
-from dataclasses import dataclass
+"""When to draw and when to pick, and how much reading is left. No guarantee rests on any of this."""
 
 import numpy as np
 
+from sigmasearch.arrays import Vector
 from sigmasearch.goals.stopping.counting import log_choose
-from sigmasearch.goals.stopping.evidence import NEEDED, STAKES, WEIGHTS, shortfall
+from sigmasearch.goals.stopping.evidence import NEEDED, WEIGHTS, bets, shortfall
 from sigmasearch.goals.stopping.trail import Trail
 
 FEWEST_PICKS = 20
-WINDOW = 0.4
-DECAY = 2.0
+FEWEST_DRAWS = 50
+# The recent hit rate is over the latest picks, up to this share of the reading, and is never quite 0.
+WINDOW = 0.25
+SPARE_HITS = 0.25
+# A pick costs one reading, and a hit shortens the audit. The two balance about when the recent rate, kept up
+# over all unjudged items, would find this many times the shortfall.
+BREAK_EVEN = 1.8
+# The hit rate is expected to fall as this power of the number of items read.
+DECAY = 2.3
 
 
-@dataclass(frozen=True, slots=True)
 class Forecast:
-    """The cheapest way to a confirmed stop: so many more picks, and then so many draws."""
+    def __init__(self, trail: Trail, target: float, added_at: int) -> None:
+        self._trail, self._target = trail, target
+        self._found, self._unjudged = int(trail.counts[1]), trail.items - trail.judged
+        self._shortfall = int(shortfall(self._found, target))
+        answered, hit = ~trail.unanswered, trail.drawn_answer == 1
+        self._draws, self._hits = int(answered.sum()), int(hit.sum())
 
-    picks: int
-    draws: int
+        self.picks = picks = trail.picks(added_at)
+        self._window = max(min(int(WINDOW * (trail.judged - self._draws)), len(picks)), 1)
+        self._rate = float(picks[-self._window :].sum() + SPARE_HITS) / self._window
+        self._knows_rate = self._found > 0 and len(picks) >= FEWEST_PICKS
 
+        chances = 1 / trail.pool[answered]
+        self._effort = float(chances.sum())
+        # A draw is expected to meet (hidden now + found since) / pool relevant items.
+        self._hits_explained = float(chances @ (self._found - trail.taken_before(1, hit)[answered]))
 
-def forecast(trail: Trail, target: float) -> Forecast | None:
-    """Try a range of further picks before the audit, and keep the one with the least reading in all."""
-    found, unjudged = int(trail.counts[1]), trail.items - trail.judged
-    picks, draws = trail.picked_answer, trail.drawn_answer[~trail.unanswered]
-    if not unjudged or not found or len(picks) + len(draws) < FEWEST_PICKS:
-        return None
-    window = max(int(WINDOW * len(picks)), 1)
-    rate = (picks[len(picks) - window :].sum() + 0.5) / (window + 1)
-    more = unjudged * np.linspace(0, 1, 33)[:-1] ** 2
-    read = max(trail.judged, 1)
+    @property
+    def picks_are_dry(self) -> bool:
+        """Whether one more pick is likely to cost more reading than it saves, or there is none."""
+        if self._unjudged == self._trail.skipped:
+            return True
+        return self._knows_rate and self._rate * self._unjudged < BREAK_EVEN * self._shortfall
 
-    def ahead(extra: np.ndarray) -> np.ndarray:
-        return rate * (read - window / 2) ** 2 * (1 / read - 1 / (read + extra))
+    @property
+    def audit_is_early(self) -> bool:
+        """Whether the draws show that the target is still far off, while the picks may get there sooner."""
+        trail = self._trail
+        if self._draws < FEWEST_DRAWS or trail.skipped == self._unjudged:
+            return False
+        # Relevant draws teach the model, so even dry picks get one more try.
+        if self.picks_are_dry and len(trail.picks(trail.audits[0].start)) >= FEWEST_PICKS:
+            return False
+        return self._hits - self._hits**0.5 - self._hits_explained > self._shortfall * self._effort
 
-    hidden = ahead(np.array(unjudged))
-    effort, hits = float((1 / trail.pool).sum()), int(draws.sum())
-    scale = (1 + hits) / (1 + hidden * np.expm1(effort))
-    gained = scale * ahead(more)
-    share = audit_share(found + gained, scale * hidden - gained, target, effort, hits)
-    best = int(np.argmin(more + share * (unjudged - more)))
-    return Forecast(round(more[best]), int(np.ceil(share[best] * (unjudged - more[best]))))
+    def reading_left(self, *, drawing: bool) -> int | None:
+        """Picks until they are dry, unless `drawing`, and then draws until the stop is confirmed."""
+        if not self._knows_rate and self._draws < FEWEST_DRAWS:
+            return None
+        more = self._unjudged * np.linspace(0, 1, 65) ** 2
+        read = max(self._trail.judged, 1)
+        rate = self._rate * ((read - self._window / 2) / (read + more)) ** DECAY
+        gained = (rate[0] * read - rate * (read + more)) / (DECAY - 1)
+        expected = min(gained[-1], self._rate * self._unjudged) + 0.3
+        # The picks' forecast is worth one relevant draw.
+        weight = 1 / expected if self._knows_rate else 1 / self._unjudged
+        hidden = max(1 + self._hits - self._hits_explained, 0.5) / (weight + self._effort)
+        gained *= hidden / max(expected, gained[-1])
+        dry = rate * (self._unjudged - more) < BREAK_EVEN * shortfall(
+            np.round(self._found + gained), self._target
+        )
+        step = 0 if drawing else int(dry.argmax())
+        share = self._audit_share(self._found + gained[step], hidden - gained[step])
+        return max(round(more[step] + share * (self._unjudged - more[step])), 1)
 
-
-def audit_share(found: np.ndarray, hidden: np.ndarray, target: float, effort: float, hits: int) -> np.ndarray:
-    """The share of the pool that an audit must draw, if it meets the hidden items at their average rate."""
-    share = np.linspace(0, 1, 65)[1:-1] ** 2
-    met = hidden[:, None] * share
-    missing = shortfall(np.round(found[:, None] + met), target)[..., None]
-    met = (met + hits)[..., None]
-    bets = STAKES * missing
-    cost = log_choose(missing + met, met) - log_choose(missing - bets + met, met)
-    evidence = (WEIGHTS * np.exp(np.minimum(bets * (effort - np.log1p(-share))[:, None] - cost, 50))).sum(-1)
-    enough = evidence >= np.exp(NEEDED)
-    return np.where(enough.any(axis=1), share[enough.argmax(axis=1)], 1.0)
+    def _audit_share(self, found: float, hidden: float) -> float:
+        """The share of the pool to draw, if the hidden items turn up at their average rate."""
+        share: Vector = np.linspace(0, 1, 257)[1:-1] ** 2
+        met = np.round(hidden * share)
+        missing, hits = shortfall(round(found) + met, self._target), self._hits + met
+        stakes = bets(missing)
+        cost = log_choose(missing + hits, hits) - log_choose(missing - stakes + hits, hits)
+        gain = stakes * (self._effort - np.log1p(-share))
+        enough = WEIGHTS @ np.exp(np.minimum(gain - cost, 2 * NEEDED + 10)) >= np.exp(NEEDED)
+        return float(share[enough.argmax()]) if enough.any() else 1.0

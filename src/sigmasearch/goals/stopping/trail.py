@@ -28,6 +28,7 @@ class Trail:
         self._find_draws()
         self.counts = np.bincount(self._answer[self._answer >= 0], minlength=classes)
         self.judged = int(self.counts.sum())
+        self.skipped = int((self._answer == SKIPPED).sum())
 
     def _replay_answers(self) -> None:
         """For each item in the log: its last answer, and the row since which it has stayed judged."""
@@ -73,7 +74,8 @@ class Trail:
         rows = np.flatnonzero(by_row >= 0)
         self._other_answer = by_row[rows]
         self._others_before = np.searchsorted(rows, self.turn)
-        self.picked_answer = self._other_answer[log.how[rows] == PICKED]
+        self._pick_rows = rows[log.how[rows] == PICKED]
+        self._pick_answer = by_row[self._pick_rows]
         self.pool = self.items - self._others_before - np.arange(len(self.drawn))
         self.unanswered = self.drawn_answer < 0
 
@@ -82,6 +84,10 @@ class Trail:
 
     def _plan_at(self, rows: Indices) -> Indices:
         return np.searchsorted([audit.start for audit in self._plans], rows, side="right") - 1
+
+    def picks(self, since: int) -> Indices:
+        """The answers to the model's picks from a row of the log on, in order."""
+        return self._pick_answer[np.searchsorted(self._pick_rows, since) :]
 
     def taken_before(self, answer: int, drawn: Mask) -> Indices:
         """Per draw, how many items of a class had left the pool, if `drawn` marks that class's draws."""

@@ -44,6 +44,11 @@ def explanation(state: "Assessment") -> list[str]:
 
 def _situation(state: "Assessment") -> str:
     aim = f"{percent(state.target)} of the relevant items"
+    if state.phase == "auditing" and not state.drawing:
+        return (
+            "The draws show that many relevant items are left, and the model may find them sooner. "
+            "You get its picks for now, and the draws resume when those dry up."
+        )
     if state.phase == "auditing":
         return f"Items are drawn at random, to check whether you have found {aim}."
     if state.phase == "advised":

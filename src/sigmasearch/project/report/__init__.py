@@ -18,7 +18,7 @@ def report_html(project: Project) -> str:
 
 def write_report(project: Project, path: files.PathLike, overwrite: bool = False) -> None:
     """Write the report. An existing file is replaced only with `overwrite`, and a project never."""
-    from sigmasearch.formats.writers import _replacing as replacing
+    from sigmasearch.formats.writers import replacing
 
     path = Path(path).expanduser()
     files.check_target(path, project.path, overwrite)
