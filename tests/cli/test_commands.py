@@ -188,6 +188,16 @@ def test_a_survey_shows_estimates_and_audited_intervals(run):
     assert "model's estimate" in shown and shown.count("% to ") >= 2
 
 
+def test_merging_all_leaves_pairs_with_different_decisions_apart(run):
+    run("init p examples/library.ris examples/database.csv")
+    run("label p L03 yes")
+    run("label p D05 no")
+    assert "same decision first" in run("merge p --all", 1).err
+    run("undo p")
+    assert run("merge p --all").out == "Merged 1 pair.\n"
+    assert json.loads(run("status p --json").out)["items"] == 14
+
+
 def test_next_can_say_why(run):
     run("init p examples/library.ris")
     run("label p L01 yes")

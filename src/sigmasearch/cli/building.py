@@ -9,6 +9,7 @@ from sigmasearch.cli.output import print_json, say, table, tell
 from sigmasearch.cli.showing import command, record_summary
 from sigmasearch.errors import InputError, SigmaSearchError
 from sigmasearch.project import Project, Settings
+from sigmasearch.project.phrases import counted
 from sigmasearch.project.settings import GoalName
 from sigmasearch.project.views import ImportSummary
 
@@ -113,6 +114,7 @@ def merge(
     keep: str | None = None,
     copy: str | None = None,
     *,
+    all: bool = False,
     undo: str | None = None,
     reviewer: str | None = None,
     json: bool = False,
@@ -125,16 +127,18 @@ def merge(
         sigmasearch merge review.sigma
         sigmasearch merge review.sigma L03 D05
         sigmasearch merge review.sigma --undo D05
+        sigmasearch merge review.sigma --all
 
     Args:
         project: The project file.
         keep: The id that the merged item goes by.
         copy: The id of the record to merge into it.
+        all: Merge every near match, once you have looked through them.
         undo: The id of a merged record to make an item of its own again.
         reviewer: Your name, for the log.
         json: List the near matches as JSON.
     """
-    if (keep is None) != (copy is None) or (undo is not None and keep is not None):
+    if (keep is None) != (copy is None) or (keep is not None) + (undo is not None) + all > 1:
         raise InputError(
             "Give two ids to merge them, --undo ID to part them, or neither to list near matches."
         )
@@ -145,6 +149,8 @@ def merge(
         elif keep is not None and copy is not None:
             opened.merge(keep, copy, who(reviewer))
             say(f"{copy} now counts as a copy of {keep}.")
+        elif all:
+            _merge_all(opened, who(reviewer))
         elif json:
             print_json([asdict(pair) for pair in opened.near_matches()])
         elif pairs := opened.near_matches():
@@ -185,6 +191,18 @@ def set_(
         )
     shown = asdict(settings) | {"classes": ", ".join(settings.classes), "seed": str(settings.seed)}
     say(table((name.replace("_", " "), value) for name, value in shown.items() if value))
+
+
+def _merge_all(project: Project, reviewer: str) -> None:
+    pairs, refusals = [pair for pair in project.near_matches() if not pair.merged], []
+    for pair in pairs:
+        try:
+            project.merge(pair.first.id, pair.second.id, reviewer)
+        except InputError as refusal:
+            refusals.append(str(refusal))
+    say(f"Merged {counted(len(pairs) - len(refusals), 'pair')}.")
+    if refusals:
+        raise InputError("\n".join(["Some pairs were not merged.", *refusals]))
 
 
 def _finish_import(project: Project, summary: ImportSummary, json: bool) -> None:
