@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from sigmasearch.arrays import Indices
+from sigmasearch.errors import InputError
 from sigmasearch.formats import limits
 from sigmasearch.formats.conventions import FORMULA_START
 from sigmasearch.formats.files import File
@@ -52,6 +53,8 @@ def read_delimited(file: File, expected: Expected, options: Options) -> Table:
     for line, _, cells in sample[: first + 1]:
         if isinstance(cells, str) and not expected.known(rows[first], options):
             raise refusal(f"{file.name}, line {line}", cells, "Correct the quotation marks")
+    if not filled(rows[first]):
+        raise InputError(f"{file.name} holds no rows.")
     has_header = names_columns(rows[first:], expected, options)
     header = rows[first] if has_header else [""] * _usual_width(rows[first:])
     limits.check_shape(file.name, 0, len(header))
@@ -133,7 +136,13 @@ def _find_separator(name: str, lines: list[str], expected: Expected, options: Op
         ]
         agreeing = sum(isinstance(cells, list) and len(cells) == width for cells in below) / (len(below) or 1)
         if width == 1:  # Any line is a row of one column, so a familiar word in it proves little.
-            known = int(known and not expected.plain_list and len(rows[first][0].split()) <= 2)
+            known = int(
+                known
+                and not expected.plain_list
+                and re.fullmatch(r"\s*\w+( \w+)?\s*", rows[first][0]) is not None
+            )
+        if separator == _NO_SEPARATOR and any(mark in "".join(rows[first]) for mark in _SEPARATORS):
+            agreeing = 0
         return known, width > 1 and (known > 0 or agreeing > 0.5), agreeing, width
 
     start = "".join(lines[:SAMPLE_ROWS])

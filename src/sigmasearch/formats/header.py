@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from sigmasearch.formats import names
+from sigmasearch.formats.numbers import column_numbers
 from sigmasearch.formats.options import Options
 from sigmasearch.formats.table import Table, distinct_names
 
@@ -60,7 +61,11 @@ def find_header(rows: Sequence[Row], expected: Expected, options: Options) -> in
     typical = max(counts, key=lambda width: (counts[width], width))
     # The first row that is about as full as most rows. An index column may leave one name empty.
     enough = typical if typical <= 2 else typical - 1
-    first = next(position for position, width in enumerate(widths) if width >= enough)
+    full = [position for position, width in enumerate(widths) if width >= enough]
+    # A title of many words is wider than a list that is separated by spaces, and an empty line follows it.
+    first = next((n for n in full if widths[n] <= typical or widths[n + 1 : n + 2] != [0]), full[0])
+    while first and widths[first - 1] > 1 and all(map(_is_number, filter(None, rows[first - 1]))):
+        first -= 1  # Data with cells missing, and no title.
     if options.header is False:
         return first
 
@@ -139,10 +144,10 @@ def tidy(table: Table, header: Row, skipped: int) -> Table:
         if repeated.any():
             table.notes.append(f"Skipped {repeated.sum():,} repeats of the header.")
             table.keep(~repeated)
-    if len(table) > 1 and _is_total(table.frame.row(-1)):
-        _skip(table, len(table) - 1, "totals")
     if len(table) > 2 and table.has_header and _is_units(table.frame.head(SAMPLE_ROWS).rows()):
         _skip(table, 0, "units")
+    if len(table) > 1 and _ends_in_totals(table.frame):
+        _skip(table, len(table) - 1, "totals")
     return table
 
 
@@ -151,10 +156,15 @@ def _skip(table: Table, row: int, what: str) -> None:
     table.keep(np.arange(len(table)) != row)
 
 
-def _is_total(row: Row) -> bool:
+def _ends_in_totals(frame: pl.DataFrame) -> bool:
+    row = frame.row(-1)
     label, *sums = filter(None, row)
     is_amount = [_is_number(re.sub(r"[^\w.,]", "", cell)) for cell in sums]
-    return row[0] in ("", label) and bool(_TOTAL.fullmatch(label)) and bool(sums) and all(is_amount)
+    if not (_TOTAL.fullmatch(label) and sums and all(is_amount)):
+        return False
+    # A word such as "sum" may be an id, so a full row must add up.
+    columns = (column_numbers(column) for column in frame)
+    return "" in row or any(c is not None and c[-1] and np.isclose(np.nansum(c[:-1]), c[-1]) for c in columns)
 
 
 def _is_units(rows: Sequence[Row]) -> bool:
