@@ -186,6 +186,7 @@ def main() -> None:
                 flush=True,
             )
             failed |= bool(outcome["lost"] or outcome["damaged"] or outcome["differing"])
+            failed |= bool(outcome["refused"]) != (title == "Full disk")
     sys.exit(failed)
 
 

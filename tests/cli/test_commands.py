@@ -122,7 +122,7 @@ def test_a_fault_shows_no_traceback(run, monkeypatch):
 def test_negative_numbers_and_odd_ids_are_arguments(run):
     write_csv(Path("links.csv"), "source,target", [("007", "-5"), ("-5", "-x"), ("-x", "1e3")])
     run("init p --edges links.csv --goal regress")
-    for arguments in ("007 -3.5", "-5 -1e-3 --note low", "-- -x -2,5", "--reviewer first 1e3 -.5"):
+    for arguments in ("007 -3.5", "-5 -1e-3 --note low", "--note odd -- -x -2,5", "--reviewer first 1e3 -.5"):
         run(f"label p {arguments}")
     answers = {entry["id"]: entry["answer"] for entry in json.loads(run("history p --json").out)}
     assert answers == {"007": "-3.5", "-5": "-0.001", "-x": "-2.5", "1e3": "-0.5"}

@@ -92,7 +92,7 @@ CREATE TABLE leases (
     expires REAL NOT NULL,
     outdated INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO "leases" VALUES(1,6,'first','audited',1.79890178827143096922e+09,0);
+INSERT INTO "leases" VALUES(1,6,'first','audited',1.79890237020882058139e+09,0);
 CREATE TABLE log (
     number INTEGER PRIMARY KEY,
     time TEXT NOT NULL,
@@ -105,24 +105,24 @@ CREATE TABLE log (
     detail TEXT,
     request TEXT UNIQUE
 );
-INSERT INTO "log" VALUES(1,'2027-01-02T14:26:27Z','settings','',NULL,'','','','{"goal": "search", "classes": [], "criteria": "Night hunters", "query": "", "recall_target": 0.95, "seed": 3, "rule": "", "embeddings": ""}',NULL);
-INSERT INTO "log" VALUES(2,'2027-01-02T14:26:27Z','import','',NULL,'','first.csv, links.csv','','{"revision": "1f48e919d3134691969a9463716ee1ef", "links": 2, "link_digests": ["d3b2a3bbdee986c089863397b8c71afbb823c434497f9d575b678a8ff877f7b0"]}',NULL);
-INSERT INTO "log" VALUES(3,'2027-01-02T14:26:27Z','answer','',0,'yes','','imported','{"import": 2}',NULL);
-INSERT INTO "log" VALUES(4,'2027-01-02T14:26:27Z','answer','first',1,'no','','searched',NULL,NULL);
-INSERT INTO "log" VALUES(5,'2027-01-02T14:26:27Z','answer','second',1,'yes','Hunts at night','revisited',NULL,'request-1');
-INSERT INTO "log" VALUES(6,'2027-01-02T14:26:27Z','answer','',4,'yes','','searched',NULL,NULL);
-INSERT INTO "log" VALUES(7,'2027-01-02T14:26:27Z','undo','',4,'','','','{"undoes": 6}',NULL);
-INSERT INTO "log" VALUES(8,'2027-01-02T14:26:27Z','skip','',4,'skip','','searched',NULL,NULL);
-INSERT INTO "log" VALUES(9,'2027-01-02T14:26:28Z','note','',4,'','In German','',NULL,NULL);
-INSERT INTO "log" VALUES(10,'2027-01-02T14:26:28Z','import','',NULL,'','second.csv, more.csv','','{"revision": "18d28705e4d74f3ab9f8a4cb6138a820", "links": 3, "link_digests": ["67dc361338701dce245b106e39bc4d87f4d411d047d1d7b49fdfc3de1529a83f"]}',NULL);
-INSERT INTO "log" VALUES(11,'2027-01-02T14:26:28Z','merge','',3,'','','','{"into": 1, "revision": "acceaac01418434f8fe6eba6623b57ff"}',NULL);
-INSERT INTO "log" VALUES(12,'2027-01-02T14:26:28Z','merge','',6,'','','','{"into": 5, "revision": "2b174cf282b94f13a7ffeb36d735768a"}',NULL);
-INSERT INTO "log" VALUES(13,'2027-01-02T14:26:28Z','unmerge','',6,'','','','{"into": 5, "revision": "a0f819c6b498464a88a50d3d78c00ceb"}',NULL);
-INSERT INTO "log" VALUES(14,'2027-01-02T14:26:28Z','settings','',NULL,'','','','{"goal": "search", "classes": [], "criteria": "Night hunters", "query": "", "recall_target": 0.9, "seed": 3, "rule": "", "embeddings": ""}',NULL);
-INSERT INTO "log" VALUES(15,'2027-01-02T14:26:28Z','audit','',NULL,'','','','{"start": 6, "items": 6, "target": 0.9, "seed": 3, "edition": 2119053894}',NULL);
-INSERT INTO "log" VALUES(16,'2027-01-02T14:26:28Z','answer','',5,'no','','audited',NULL,NULL);
-INSERT INTO "log" VALUES(17,'2027-01-02T14:26:28Z','pause','',NULL,'','','',NULL,NULL);
-INSERT INTO "log" VALUES(18,'2027-01-02T14:26:28Z','audit','',NULL,'','','','{"start": 7, "items": 6, "target": 0.9, "seed": 3, "edition": 2119053894}',NULL);
+INSERT INTO "log" VALUES(1,'2027-01-02T14:36:09Z','settings','',NULL,'','','','{"goal": "search", "classes": [], "criteria": "Night hunters", "query": "", "recall_target": 0.95, "seed": 3, "rule": "", "embeddings": ""}',NULL);
+INSERT INTO "log" VALUES(2,'2027-01-02T14:36:10Z','import','',NULL,'','first.csv, links.csv','','{"revision": "1ae25c227d60492bb0f0cc8da860fc68", "new_items": 4, "links": 2, "link_digests": ["d3b2a3bbdee986c089863397b8c71afbb823c434497f9d575b678a8ff877f7b0"]}',NULL);
+INSERT INTO "log" VALUES(3,'2027-01-02T14:36:10Z','answer','',0,'yes','','imported','{"import": 2}',NULL);
+INSERT INTO "log" VALUES(4,'2027-01-02T14:36:10Z','answer','first',1,'no','','searched',NULL,NULL);
+INSERT INTO "log" VALUES(5,'2027-01-02T14:36:10Z','answer','second',1,'yes','Hunts at night','revisited',NULL,'request-1');
+INSERT INTO "log" VALUES(6,'2027-01-02T14:36:10Z','answer','',4,'yes','','searched',NULL,NULL);
+INSERT INTO "log" VALUES(7,'2027-01-02T14:36:10Z','undo','',4,'','','','{"undoes": 6}',NULL);
+INSERT INTO "log" VALUES(8,'2027-01-02T14:36:10Z','skip','',4,'skip','','searched',NULL,NULL);
+INSERT INTO "log" VALUES(9,'2027-01-02T14:36:10Z','note','',4,'','In German','',NULL,NULL);
+INSERT INTO "log" VALUES(10,'2027-01-02T14:36:10Z','import','',NULL,'','second.csv, more.csv','','{"revision": "23183554f5244eb59ab1d4b1fdee44f8", "new_items": 3, "links": 3, "link_digests": ["67dc361338701dce245b106e39bc4d87f4d411d047d1d7b49fdfc3de1529a83f"]}',NULL);
+INSERT INTO "log" VALUES(11,'2027-01-02T14:36:10Z','merge','',3,'','','','{"into": 1, "revision": "e8eb3f76c8ea4a2fa82e7cefe4617d32"}',NULL);
+INSERT INTO "log" VALUES(12,'2027-01-02T14:36:10Z','merge','',6,'','','','{"into": 5, "revision": "0b2155bbcf854e258be1f8aef20c5088"}',NULL);
+INSERT INTO "log" VALUES(13,'2027-01-02T14:36:10Z','unmerge','',6,'','','','{"into": 5, "revision": "f528d9e54d68421480a67da5ad180742"}',NULL);
+INSERT INTO "log" VALUES(14,'2027-01-02T14:36:10Z','settings','',NULL,'','','','{"goal": "search", "classes": [], "criteria": "Night hunters", "query": "", "recall_target": 0.9, "seed": 3, "rule": "", "embeddings": ""}',NULL);
+INSERT INTO "log" VALUES(15,'2027-01-02T14:36:10Z','audit','',NULL,'','','','{"start": 6, "items": 6, "target": 0.9, "seed": 3, "edition": 2119053894}',NULL);
+INSERT INTO "log" VALUES(16,'2027-01-02T14:36:10Z','answer','',5,'no','','audited',NULL,NULL);
+INSERT INTO "log" VALUES(17,'2027-01-02T14:36:10Z','pause','',NULL,'','','',NULL,NULL);
+INSERT INTO "log" VALUES(18,'2027-01-02T14:36:10Z','audit','',NULL,'','','','{"start": 7, "items": 6, "target": 0.9, "seed": 3, "edition": 2119053894}',NULL);
 CREATE TABLE near_matches (
     first INTEGER NOT NULL REFERENCES records,
     second INTEGER NOT NULL REFERENCES records,

@@ -36,6 +36,13 @@ def test_only_an_audit_confirms_and_new_items_put_it_out_of_date(searched, tmp_p
     audit_until_confirmed(searched)
 
 
+def test_picks_from_before_an_add_do_not_advise_an_audit(searched, tmp_path):
+    judge_next(searched, 45)
+    assert searched.stopping().audit_is_due
+    searched.add(edges=write_csv(tmp_path / "new.csv", "source,target", [("n25", "n60"), ("n25", "n61")]))
+    assert not searched.stopping().audit_is_due
+
+
 def test_only_handed_out_draws_count_as_draws(searched):
     (picked,) = searched.next()
     searched.start_audit()

@@ -172,7 +172,7 @@ def _advise(project: Project, items: list[Item], save: Path | None, named: list[
         line = command("label", project.path, items[0].id if len(items) == 1 else "ID", "ANSWER", *named)
         tell(f"\nAnswer {answers} with {line}.")
     if settings.goal == "search" and (state := project.stopping()) is not None and state.phase != "searching":
-        tell(f"{state.headline} {audit_advice(state.phase, project.path)}".strip())
+        tell(f"{state.headline} {audit_advice(state.as_dict(), project.path)}".strip())
 
 
 def _nothing_left(project: Project) -> str:

@@ -118,7 +118,7 @@ def status(project: Path, *, json: bool = False) -> None:
             print_json(asdict(state))
             return
         say(status_text(state, opened.progress()))
-    if state.stopping and (advice := audit_advice(state.stopping["phase"], project)):
+    if state.stopping and (advice := audit_advice(state.stopping, project)):
         tell(advice)
 
 

@@ -77,8 +77,9 @@ def stopping_text(stopping: dict[str, Any]) -> str:
     return _wrapped(f"{stopping['headline']}\n{' '.join(stopping['explanation'])}")
 
 
-def audit_advice(phase: str, project: Path) -> str:
-    return f"Start the audit with {command('audit', project)}." if phase in ("advised", "out_of_date") else ""
+def audit_advice(stopping: dict[str, Any], project: Path) -> str:
+    due = stopping["phase"] in ("advised", "out_of_date") and stopping.get("audit_is_due", True)
+    return f"Start the audit with {command('audit', project)}." if due else ""
 
 
 def _classes(status: Status) -> str:

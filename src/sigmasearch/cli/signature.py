@@ -19,6 +19,8 @@ from typing import Annotated, Any, Literal, NamedTuple, NoReturn, Union, get_arg
 
 from sigmasearch.cli.output import printable
 
+_NOT_A_FLAG = "\0"  # No command line can hold it.
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
@@ -38,10 +40,10 @@ class _Help(NamedTuple):
 
 def run(command: Callable[..., Any], name: str, arguments: Sequence[str]) -> None:
     """Parse `arguments` for `command` and call it."""
-    parser = parser_for(command, name)
-    # Intermixed parsing allows files after flags, but older Pythons lose the "--" separator in it.
-    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    _call(command, vars(parse(arguments)))
+    # Intermixed parsing allows files after flags. Older Pythons lose "--" in it, so what follows is marked.
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    marked = [*arguments[:end], *(_NOT_A_FLAG + each for each in arguments[end + 1 :])]
+    _call(command, vars(parser_for(command, name).parse_intermixed_args(marked)))
 
 
 def parser_for(command: Callable[..., Any], name: str) -> argparse.ArgumentParser:
@@ -78,7 +80,8 @@ def _call(function: Any, values: dict[str, Any]) -> Any:
 
 def _add_argument(parser: argparse.ArgumentParser, parameter: Parameter, text: _Help) -> str:
     shown = parameter.name.upper()
-    options: dict[str, Any] = _conversion(_plain(parameter.annotation)) | {"metavar": shown}
+    kind = _plain(parameter.annotation)
+    options: dict[str, Any] = {"type": lambda text: kind(text.removeprefix(_NOT_A_FLAG)), "metavar": shown}
     if parameter.kind is Parameter.VAR_POSITIONAL:
         options |= {"nargs": "*", "default": []}
         shown = f"[{shown}...]"

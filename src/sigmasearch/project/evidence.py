@@ -34,7 +34,8 @@ def verdict(log: Log) -> Any:
         "edition": log.grouping.edition,
     }
     if log.settings.goal == "search":
-        return stopping.assess(stopping_log(log), target=log.settings.recall_target, **options)
+        target = log.settings.recall_target
+        return stopping.assess(stopping_log(log), target=target, added_at=log.added_at, **options)
     return stopping.sample(stopping_log(log), classes=max(2, len(log.snapshot().classes)), **options)
 
 

@@ -49,6 +49,7 @@ def _write(store: Store, log: Log, plan: ImportPlan, pictures: Pictures) -> Impo
         ),
         detail={
             "revision": uuid.uuid4().hex,
+            "new_items": plan.items - before.items,
             "links": plan.link_count,
             "link_digests": plan.link_digests,
         },

@@ -191,6 +191,8 @@ class Log:
         self.requests: dict[str, Line] = {}
         self.audits: list[dict[str, Any]] = []
         self.auditing = False
+        self.added_at = 0
+        """How many changes there had been when items were last added."""
         self._undone: set[int] = set()
         self._reading_order: dict[int, int] = {}
         self._snapshot = None
@@ -235,6 +237,8 @@ class Log:
             self._decide(item, line)
         elif line.kind == "note":
             self.notes.setdefault(item, []).append(line)
+        elif line.kind == "import" and line.detail["new_items"] > 0:
+            self.added_at = len(self.changes)
         elif line.kind == "settings":
             self.settings = Settings(**line.detail)
         elif line.kind == "audit":
