@@ -91,7 +91,7 @@ def places(session):
         ss.grid(GPSelect, alpha=PLACES_ALPHAS),
         ss.grid(SOpt, alpha=PLACES_ALPHAS),
         ss.grid(SOptTT, alpha=PLACES_ALPHAS, k=[200, 400, 800]),
-        ss.grid(SOptTopK, alpha=PLACES_ALPHAS, k=[200, 400, 800]),
+        ss.grid(SOptTopK, alpha=PLACES_ALPHAS, k=[400]),
     ]
     _figure_3(session, _dataset("places", "1"), rules, starts=5)
 

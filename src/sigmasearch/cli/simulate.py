@@ -1,6 +1,7 @@
 """`sigmasearch simulate`."""
 
 import dataclasses
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,8 @@ class Grid:
     """Rules and settings to compare.
 
     Args:
-        rule: A rule, such as sopt, gp-select, sigma-optimal or random; "default" is the goal's own.
+        rule: A rule, such as sopt, gp-select, sigma-optimal or random; "default" is the goal's own,
+            and an unknown name lists them all.
             Repeat this and the next five, or separate values with commas, to run every combination.
         alpha: The weight of exploration, for the rules that have one.
         k: The cap of sopt-tt and sopt-topk.
@@ -156,6 +158,8 @@ def simulate(
         for note in dataset.notes:
             tell(f"{dataset.name}: {note}")
 
+    # Dask logs a traceback for each lost connection, which the error message says more plainly.
+    logging.getLogger("distributed.client").disabled = True
     unfinished = None if output is None or checkpoint else output.with_name(f"{output.name}.unfinished")
     try:
         results = experiments.simulate(
@@ -192,7 +196,7 @@ def simulate(
         results.plot(plot)
         tell(f"Saved the plot as {plot}.")
     if unfinished is not None:
-        unfinished.unlink()
+        unfinished.unlink(missing_ok=True)
     _show(results, json)
 
 
@@ -204,8 +208,8 @@ def _show(results: "Results", as_json: bool) -> None:
         parts = [f"{facts[key]:,} {key}" for key in ("items", "links", "relevant") if facts.get(key)]
         parts += [f"{len(facts['classes']):,} classes"] if "classes" in facts else []
         say(f"{facts['name']}: {', '.join(parts)}")
-    if (starts := results.settings["starts"]) > 1:
-        say(f"Each row is the average of {starts:,} starts.")
+    if results.settings["starts"] > 1:
+        say("Each row is an average over the starts.")
     header, rows = results.table()
     say("\n" + table(rows, header))
 

@@ -72,6 +72,8 @@ class Dataset:
                 "A simulation needs the right answers. Give --labels FILE (an id and a label on each line), "
                 "or name a column of the records with --label-column."
             )
+        if records and isinstance(labels, str | os.PathLike) and not Path(labels).expanduser().exists():
+            raise InputError(f"There is no file {labels}. For a column of the records, use --label-column.")
         name = name or _name_of(records[0] if records else edges)
         read = partial(formats.read, *records, edges=edges, **options)
         settings = formats.Options(**{key: value for key, value in options.items() if key != "vectors"})

@@ -82,8 +82,7 @@ class _Examiner(pickle.Pickler):
         if value.__module__ == "builtins":
             return None
         if module is not None and _is_installed(module) and "<" not in value.__qualname__:
-            # Pickle insists on a real class for an instance of one, so only functions are replaced.
-            return None if isinstance(value, type) else [value.__qualname__, module]
+            return [value.__qualname__, module]
         if value in self._met:
             return [self._met[value]]
         self._met[value] = len(self._met)

@@ -1,5 +1,6 @@
 """A file of finished runs, one JSON line each, from which a study resumes."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
@@ -16,6 +17,7 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.outcomes: dict[str, Outcome] = {}
+        self._path = path
         try:
             self._file = path.open("a+b", buffering=0)
         except OSError as error:
@@ -45,3 +47,6 @@ class Journal:
 
     def __exit__(self, *exception: object) -> None:
         self._file.close()
+        with contextlib.suppress(OSError):
+            if self._path.stat().st_size == len(HEADER):  # The study failed before any run finished.
+                self._path.unlink()

@@ -25,6 +25,7 @@ from sigmasearch.linalg.threads import limited_threads, thread_count
 START_SECONDS = 1.5  # To start Python and load the compiled kernels.
 PACE_SECONDS = 0.2  # How long to watch before trusting the pace.
 MEMORY_MARGIN = 1.5  # Set-up briefly holds more than it keeps.
+LIBRARIES_AS_LINKS = 200_000  # A graph that takes about as much memory as Python and the libraries do.
 
 log = logging.getLogger("sigmasearch")
 
@@ -169,8 +170,8 @@ class _Team:
             while job is not None:
                 self._returned.put((job, worker.call("run", job)._replace(worker=f"worker {number}")))
                 job = self._lend()
-        except WorkerError as error:
-            self._returned.put((job, error))
+        except Exception as error:  # Whatever went wrong, the main thread must get its job back.
+            self._returned.put((job, WorkerError(error)))
 
 
 def _dismiss(worker: Worker, feeder: threading.Thread) -> None:
@@ -182,5 +183,5 @@ def _dismiss(worker: Worker, feeder: threading.Thread) -> None:
 def _room_for_workers(study: Study, job: Job) -> int:
     """How many more processes like this one fit in memory, allowing for larger data sets to come."""
     sizes = [len(task.items) + task.facts()["links"] for task in study.tasks]
-    growth = min(max(sizes) / sizes[job.task], 1 + max(sizes) / 100_000)
+    growth = (max(sizes) + LIBRARIES_AS_LINKS) / (sizes[job.task] + LIBRARIES_AS_LINKS)
     return int(available_bytes() / (psutil.Process().memory_info().rss * MEMORY_MARGIN * growth))

@@ -35,14 +35,19 @@ class Variant:
     """Where it stood in the study's list."""
     notable: tuple[str, ...]
     """The parameters that a short label shows."""
+    is_default: bool
+    """Whether the goal chose it."""
 
     @classmethod
-    def of(cls, variant: Any, place: int) -> Self:
-        return cls(type(variant).__name__, parameters(variant), place, notable_parameters(variant))
+    def of(cls, variant: Any, place: int, is_default: bool) -> Self:
+        return cls(
+            type(variant).__name__, parameters(variant), place, notable_parameters(variant), is_default
+        )
 
     def label(self, names: Sequence[str]) -> str:
         shown = [f"{name}={value}" for name, value in self.parameters.items() if name in names]
-        return f"{self.name}({', '.join(shown)})" if shown else self.name
+        label = f"{self.name}({', '.join(shown)})" if shown else self.name
+        return f"default: {label}" if self.is_default else label
 
     def __str__(self) -> str:
         return self.label(self.notable)
@@ -121,7 +126,8 @@ class Group:
         for name, each in values.items():
             averages[name] = float(task.average(each) if name == task.measure else np.mean(each))
             if name == task.measure:
-                averages[f"{name}_sd"] = float(np.std(each, ddof=1)) if len(each) > 1 else math.nan
+                # Shifted, so that equal values give exactly 0.
+                averages[f"{name}_sd"] = float(np.std(each - each[0], ddof=1)) if len(each) > 1 else math.nan
         return averages
 
 
@@ -161,6 +167,10 @@ class Results:
         """The summary for people: a header and rows of text, without the columns that say nothing."""
         groups = self.groups()
         measures = [group.measures() for group in groups]
+        if self.settings["starts"] > 1:
+            measures = [
+                {"starts": len(group.runs), **row} for group, row in zip(groups, measures, strict=True)
+            ]
         names = [
             name for name in next(iter(measures), {}) if not all(math.isnan(row[name]) for row in measures)
         ]
@@ -265,9 +275,9 @@ def _setting(run: Run) -> dict[str, Any]:
 def _cell(name: str, value: float) -> str:
     if math.isnan(value):
         return "-"
-    if name in ("judged", "found") or abs(value) >= 1000:
+    if name in ("starts", "judged", "found") or abs(value) >= 1000:
         return f"{value:,.1f}".removesuffix(".0")
-    decimals = 1 if abs(value) >= 10 else 3 if abs(value) >= 0.1 else 4
+    decimals = 1 if abs(value) >= 10 else 4 if 0 < abs(value) < 0.1 else 3
     return f"{value:.{decimals}f}" if abs(value) >= 0.001 or value == 0 else f"{value:.2g}"
 
 

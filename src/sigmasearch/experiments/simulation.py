@@ -204,7 +204,8 @@ def _positions(task: Task, ids: Sequence[Hashable]) -> list[int]:
 
 def _variants(study: Study, job: Job) -> tuple[Variant, Variant]:
     goal = study.goal(job)
-    return Variant.of(goal.model, job.model), Variant.of(goal.rule, job.rule)
+    model = Variant.of(goal.model, job.model, study.models[job.model] is None)
+    return model, Variant.of(goal.rule, job.rule, study.rules[job.rule] is None)
 
 
 def _resume(

@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -89,7 +89,8 @@ def _instances(variants: list[Any], kind: str, method: str, promise: str) -> lis
 def _flattened(given: Any) -> list[Any]:
     if hasattr(given, "score") or hasattr(given, "prior") or not _is_many(given):
         return [given]
-    return [variant for part in given for variant in _flattened(part)]
+    parts = given.values() if isinstance(given, Mapping) else given
+    return [variant for part in parts for variant in _flattened(part)]
 
 
 def _listed(values: Any) -> list[Any]:
