@@ -89,7 +89,7 @@ class _Encoder:
         wanted = [each.name for each in session.get_inputs()]
 
         def vector(text: str) -> Any:
-            ids = np.array([tokenizer.encode(text.encode(errors="replace").decode()).ids], dtype=np.int64)
+            ids = np.array([tokenizer.encode(text.encode(errors="replace").decode()).ids or [0]], np.int64)
             inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
             output = session.run(None, {name: inputs[name] for name in wanted if name in inputs})[0][0]
             pooled = output.mean(axis=0) if output.ndim == 2 else output

@@ -140,6 +140,6 @@ def _topics(weights: sparse.csr_array) -> Matrix:
     # What all texts share says how long an item is, and not what it is about.
     common = topics.mean(axis=0)
     topics -= np.outer(topics @ common, common / (common @ common))
-    topics *= np.exp(-np.arange(len(leading)) / _TOPIC_DECAY)
+    topics *= np.exp(-np.arange(len(leading)) / min(_TOPIC_DECAY, np.sqrt(len(topics))))
     lengths = np.sqrt(squared_lengths(topics))
     return topics / np.where(lengths > 1e-6, lengths, np.inf)[:, None]

@@ -17,8 +17,8 @@ from sigmasearch.model.prior import Observation, Prior, SolverName
 from sigmasearch.settings import check_number
 
 NOISE = 0.1
-SEARCH_NOISE = 0.3
-IRRELEVANT_NOISE_FACTOR = 50.0  # A search meets near misses, which say little against their neighbours.
+SEARCH_NOISE = 0.5
+IRRELEVANT_NOISE_FACTOR = 40.0  # A search meets near misses, which say little against their neighbours.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Blend:
 
     Each kernel has a variance of about 1, and a weight of 0 leaves it out. `constant` is the variance of
     a level that all items share. A label's `noise_variance` is 0.1 unless given. With `for_search`, it is
-    0.3 for a relevant label and 50 times that for an irrelevant one.
+    0.5 for a relevant label and 40 times that for an irrelevant one.
     """
 
     links: float = 1.0

@@ -1,7 +1,7 @@
 """How relevant each item looks by its content, in standard deviations above the average item, and why.
 
-The score is the posterior mean under one source's kernel, with the whole collection and any query counted
-as faintly relevant. For text, it adds how enriched an item's terms are among the relevant items.
+The score is the posterior mean under one source's kernel. For text, it adds how enriched an item's terms
+are among the relevant items. While hits are scarce, it favours the parts of the collection not yet seen.
 """
 
 from collections import defaultdict
@@ -17,11 +17,14 @@ from sigmasearch.model.blend import BlendPrior
 from sigmasearch.model.kernel import KernelPrior
 from sigmasearch.model.kernel_conditional import KernelConditional
 from sigmasearch.model.posterior import Posterior
+from sigmasearch.model.prior import Prior
 
-TYPICAL_WEIGHT = 0.1
 QUERY_WEIGHT = 0.3
-ENRICHMENT_WEIGHT = 0.4
+ENRICHMENT_WEIGHT = 0.7
 PSEUDO_COUNT = 3.0
+TRUSTED_HITS = 3  # One or two hits may be odd ones, so with fewer than this a dry spell widens the search.
+PATIENCE = 100  # The misses after which coverage counts as much as the mean from one hit.
+HEAD_START = 10  # Keeps the first few picks among typical items.
 
 Result = TypeVar("Result")
 _kept: WeakKeyDictionary[Posterior, dict[str, tuple[Hashable, Any]]] = WeakKeyDictionary()
@@ -41,23 +44,23 @@ def content_signal(posterior: Posterior, query: str | None = None) -> tuple[Vect
     Before the first relevant answer, the best items are those nearest the query or, without one, those
     that best represent what has not been seen.
     """
-    answers, hits = posterior.answers, _hits(posterior)
+    answers, hits, features = posterior.answers, len(_hits(posterior)), _text(posterior)
+    guided = bool(hits) or _query_similarity(posterior, query) is not None
 
     def compute() -> tuple[Vector, Vector]:
-        mean = _mean_signal(posterior, query)
-        if (features := _text(posterior)) is None or not len(hits):
-            return mean.scores, mean.left_out
-        enriched, _ = _enrichment(posterior, features)
-        left_out = enriched.scores[answers.positions]
-        left_out[answers.values[:, 0] > 0.5] = enriched.left_out
-        share = ENRICHMENT_WEIGHT / (1 + ENRICHMENT_WEIGHT)
-        return (1 - share) * mean.scores + share * enriched.scores, (
-            1 - share
-        ) * mean.left_out + share * left_out
+        if not guided:
+            return _coverage(posterior, list(answers.pending))[:2]
+        parts = [(1.0, _mean_signal(posterior, query))]
+        if hits and features is not None:
+            parts.append((ENRICHMENT_WEIGHT, _enrichment(posterior, features)))
+        if hits < TRUSTED_HITS and (misses := len(answers) - hits):
+            parts.append((min(misses / PATIENCE / max(hits, 1) ** 2, 2.0), _coverage(posterior, [])))
+        shares = np.array([weight for weight, _ in parts]) / sum(weight for weight, _ in parts)
+        return shares @ [part.scores for _, part in parts], shares @ [part.left_out for _, part in parts]
 
-    # Items out for judgement leave the mean alone, so a batch needs no work after its first pick.
-    changes = len(answers.journal) - (len(answers.pending) if len(hits) else 0)
-    return _remembered(posterior, "signal", (changes, len(hits), query), compute)
+    # Items out for judgement leave the mean alone, so a guided batch needs no work after its first pick.
+    changes = len(answers.journal) - guided * len(answers.pending)
+    return _remembered(posterior, "signal", (changes, guided, query), compute)
 
 
 def contributions(posterior: Posterior, position: int) -> Vector:
@@ -65,8 +68,7 @@ def contributions(posterior: Posterior, position: int) -> Vector:
     prior, judged = cast(KernelPrior, posterior.prior), posterior.answers.positions.copy()
     if not len(judged):
         return np.empty(0)
-    shared = prior.settings.constant if isinstance(prior, BlendPrior) else 0.0
-    return (prior.kernel.block(judged, np.array([position]))[:, 0] - shared) * _pulls(posterior)
+    return (prior.kernel.block(judged, np.array([position]))[:, 0] - _level(prior)) * _pulls(posterior)
 
 
 def explain_words(
@@ -79,9 +81,10 @@ def explain_words(
     if query:
         term_weights += _query_weight(posterior) * features.query_weights(query)
     term_weights *= _mean_signal(posterior, query).scale
-    if len(_hits(posterior)):
-        enriched, log_ratios = _enrichment(posterior, features)
-        term_weights += ENRICHMENT_WEIGHT * enriched.scale * log_ratios
+    if len(hits := _hits(posterior)):
+        log_ratios = _log_ratios(features, features.weights[hits])
+        term_weights += ENRICHMENT_WEIGHT * _enrichment(posterior, features).scale * log_ratios
+        term_weights /= 1 + ENRICHMENT_WEIGHT
     totals: dict[str, float] = defaultdict(float)
     for phrase, column, value in features.phrases(posterior.prior.items, position):
         totals[phrase] += float(value * term_weights[column])
@@ -89,41 +92,64 @@ def explain_words(
 
 
 def _mean_signal(posterior: Posterior, query: str | None) -> _Signal:
+    """The posterior mean, with the query's similarities as the prior mean."""
     conditional, judged = cast(KernelConditional, posterior.conditional), posterior.answers.positions
-    count, noise = len(conditional.means), _noise(posterior)
-    guess = TYPICAL_WEIGHT / count * conditional.row_sums
-    if query and (features := _text(posterior)) is not None:
-        similarity = _remembered(posterior, "query", query, lambda: features.similarity(query))
-        guess = guess + _query_weight(posterior) * conditional.unexplained(similarity)
-    scores, targets = guess, np.zeros(len(judged))
-    if len(_hits(posterior)):
-        scores, targets = guess + conditional.means[:, 0], posterior.answers.values[:, 0]
+    scores, noise = conditional.means[:, 0], _noise(posterior)
+    if (similarity := _query_similarity(posterior, query)) is not None:
+        scores = scores + _query_weight(posterior) * conditional.unexplained(similarity)
     # Retracting answer i would move every score by a multiple of column i, and so move their average too.
     variance = conditional.observed_variance[judged]
-    room = noise - variance
-    multiple = np.divide(scores[judged] - targets, room, out=np.zeros(len(judged)), where=room > 1e-9 * noise)
+    errors, room = scores[judged] - posterior.answers.values[:, 0], noise - variance
+    multiple = np.divide(errors, room, out=np.zeros(len(judged)), where=room > 1e-9 * noise)
     centred, scale = _standardised(scores)
-    left_out = centred[judged] + scale * multiple * (variance - conditional.row_sums[judged] / count)
+    left_out = centred[judged] + scale * multiple * (variance - conditional.row_sums[judged] / len(scores))
     return _Signal(centred, np.where(noise > 0, left_out, 0.0), scale)
 
 
-def _enrichment(posterior: Posterior, features: TextFeatures) -> tuple[_Signal, Vector]:
-    """Scores by each term's log ratio of relevant items that have it to the number expected by chance."""
-    hits = _hits(posterior)
+def _coverage(posterior: Posterior, pending: list[int]) -> _Signal:
+    """Likeness to the collection less likeness to what has been seen of it: kernel herding."""
+    prior, judged = posterior.prior, posterior.answers.positions
+    seen = [*judged.tolist(), *pending]
+    share = 1 / (len(seen) + HEAD_START)
+    weights = np.full(len(prior.items), 1 / len(prior.items))
+    weights[seen] -= share
+    centred, scale = _standardised(prior.apply(weights))
+    return _Signal(centred, centred[judged] + scale * share * (prior.diagonal[judged] - _level(prior)), scale)
 
-    def compute() -> tuple[_Signal, Vector]:
-        rows, share = features.weights[hits], features.frequencies / features.weights.shape[0]
-        found = np.bincount(rows.indices, minlength=len(share)) + PSEUDO_COUNT
-        log_ratios = np.log(found / (len(hits) * share + PSEUDO_COUNT))
-        scores = features.weights @ log_ratios
+
+def _enrichment(posterior: Posterior, features: TextFeatures) -> _Signal:
+    hits, answers = _hits(posterior), posterior.answers
+
+    def compute() -> _Signal:
+        rows = features.weights[hits]
+        scores = features.weights @ _log_ratios(features, rows)
         centred, scale = _standardised(scores)
-        rows.data *= np.log(
-            (found[rows.indices] - 1) / ((len(hits) - 1) * share[rows.indices] + PSEUDO_COUNT)
-        )
-        left_out = scale * (rows.sum(axis=1) - scores.mean() * (1 - 1 / len(hits)))
-        return _Signal(centred, left_out, scale), log_ratios
+        rows.data *= _log_ratios(features, rows, left_out=1)[rows.indices]
+        return _Signal(centred, scale * (rows.sum(axis=1) - scores.mean() * (1 - 1 / len(hits))), scale)
 
-    return _remembered(posterior, "enrichment", hits.tobytes(), compute)
+    signal = _remembered(posterior, "enrichment", hits.tobytes(), compute)
+    left_out = signal.scores[answers.positions]
+    left_out[answers.values[:, 0] > 0.5] = signal.left_out
+    return signal._replace(left_out=left_out)
+
+
+def _log_ratios(features: TextFeatures, relevant: Any, left_out: int = 0) -> Vector:
+    """For each term, the number of relevant rows that have it against the number expected by chance."""
+    found = np.bincount(relevant.indices, minlength=relevant.shape[1]) - left_out
+    expected = features.frequencies * ((relevant.shape[0] - left_out) / features.weights.shape[0])
+    return np.log((found + PSEUDO_COUNT) / (expected + PSEUDO_COUNT))
+
+
+def _query_similarity(posterior: Posterior, query: str | None) -> Vector | None:
+    """None unless this source is text and some item has a word of the query."""
+    if not query or (features := _text(posterior)) is None:
+        return None
+    similarity = posterior.prior.items.derived(("similarity", query), lambda: features.similarity(query))
+    return similarity if similarity.any() else None
+
+
+def _level(prior: Prior) -> float:
+    return prior.settings.constant if isinstance(prior, BlendPrior) else 0.0
 
 
 def _standardised(scores: Vector) -> tuple[Vector, float]:

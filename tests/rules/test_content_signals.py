@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from benchmarks.abstracts import abstracts
+from sigmasearch import Collection, Search
+from sigmasearch.rules.content_signals import content_signal, contributions, explain_words
+
+TITLES, TEXTS, RELEVANT = abstracts(300, prevalence=0.08)
+ITEMS = Collection.from_texts(TEXTS, titles=TITLES)
+ANSWERS = {int(item): bool(RELEVANT[item]) for item in [*np.flatnonzero(RELEVANT)[:8], *range(30)]}
+
+
+class ByContent:
+    def score(self, posterior):
+        return content_signal(posterior)[0]
+
+
+def told(answers, items=ITEMS):
+    search = Search(items, rule=ByContent())
+    search.tell_many(answers)
+    return search
+
+
+def test_scores_depend_on_the_set_of_answers_and_not_its_history():
+    search = told({200: True})
+    for item, answer in reversed(ANSWERS.items()):
+        for each in (not answer, answer):
+            search.tell(item, each)
+            content_signal(search.posterior)
+    search.retract(200)
+    np.testing.assert_allclose(
+        content_signal(search.posterior)[0], content_signal(told(ANSWERS).posterior)[0], atol=1e-8
+    )
+
+
+@pytest.mark.parametrize("query", [None, TITLES[5]])
+def test_leave_one_out_scores_follow_real_refits(query):
+    left_out = content_signal(told(ANSWERS).posterior, query)[1]
+    refits = [
+        content_signal(
+            told({other: answer for other, answer in ANSWERS.items() if other != item}).posterior, query
+        )[0][item]
+        for item in ANSWERS
+    ]
+    np.testing.assert_allclose(left_out, refits, rtol=0.15, atol=0.1)
+
+
+def test_a_few_answers_bring_the_relevant_items_to_the_top():
+    search = told(ANSWERS)
+    left = RELEVANT.sum() - len(search.hits)
+    assert RELEVANT[search.ask_batch(left)].mean() > 5 * RELEVANT.mean()
+
+
+def test_without_a_hit_every_group_is_visited_early():
+    groups = np.repeat(np.arange(4), [60, 20, 10, 10])
+    random = np.random.default_rng(0)
+    texts = [" ".join(f"g{group}w{word}" for word in random.integers(20, size=12)) for group in groups]
+    search = told({}, Collection.from_texts(texts))
+    batch = search.ask_batch(14)
+    for _ in range(14):
+        search.tell(search.ask(), False)
+    assert list(search.answers) == batch
+    assert set(groups[list(search.answers)]) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    ("texts", "query"),
+    [
+        (["Roads and bridges", "Treating diabetes in children", "A diabetic child", ""], "diabetes"),
+        (["道路桥梁的建设", "儿童糖尿病的治疗", "糖尿病患者饮食", ""], "糖尿病"),
+        (["การสร้างถนน", "การรักษาโรคเบาหวานในเด็ก", "อาหารของผู้ป่วยเบาหวาน", ""], "เบาหวาน"),
+    ],
+)
+def test_a_query_or_a_hit_finds_its_like_in_any_script(texts, query):
+    items = Collection.from_texts(texts)
+    assert set(np.argsort(content_signal(told({}, items).posterior, query)[0])[-2:]) == {1, 2}
+    assert told({1: True}, items).ask() == 2
+
+
+def test_a_misleading_query_fades():
+    query = TITLES[int(RELEVANT.argmin())]
+
+    def agreement(answers):
+        posterior = told(answers).posterior
+        return np.corrcoef(content_signal(posterior, query)[0], content_signal(posterior)[0])[0, 1]
+
+    assert agreement({}) < 0.5 < 0.95 < agreement(ANSWERS)
+
+
+def test_explanations_name_the_shared_words_and_the_items_that_have_them():
+    texts = ["Zinc therapy", "Liver surgery", "Zinc after surgery", "Road safety", "Bridge design"]
+    posterior = told({0: True, 1: False, 3: False}, Collection.from_texts(texts)).posterior
+    words = dict(explain_words(posterior, 2))
+    assert next(iter(words)) == "zinc"
+    assert words["zinc"] > 0 > words["surgery"]
+    assert contributions(posterior, 2)[0] > 0 > contributions(posterior, 2)[1]
+    # They differ from the mean only by the level that all items share.
+    assert np.ptp([posterior.mean[item] - contributions(posterior, item).sum() for item in range(5)]) < 1e-12
