@@ -23,7 +23,6 @@ RULES = {
     "Expected error": rules.ExpectedError(),
 }
 REGRESSION_RULES = ("Σ-optimality", "V-optimality", "Random")
-DEFAULT = "our default"
 
 
 def classify(session):
@@ -58,7 +57,7 @@ def regress(session):
                 for at in MARKS
             ]
     print("\nError on class indicators:")
-    _show(session, on_classes, _root_mean_square, "Root-mean-square error on class indicators", "{:.3f}")
+    _show(session, on_classes, _root_mean_square, "Root-mean-square error", "{:.3f}")
     print("\nExpected error on fields drawn from the model:")
     _print_marks(on_fields, "{:.3f}")
 
@@ -72,7 +71,6 @@ def _compare(session, goal):
             datasets, rules=RULES.values(), models=FIELD, readout="harmonic", **settings
         ).runs
         groups = {rule: [run for run in runs if run.rule.place == place] for place, rule in enumerate(RULES)}
-        groups[DEFAULT] = session.simulate(datasets, checkpoint=None, **settings).runs
         task = runs[0].task
         curves[name] = {
             rule: np.array([run.curves[task.measure] for run in each]) for rule, each in groups.items()
@@ -117,13 +115,11 @@ def _show(session, curves, average, axis_label, number_format):
     colours = {rule: f"C{place}" for place, rule in enumerate(RULES)}
     for axes, (name, by_rule) in zip(panels, curves.items(), strict=True):
         for rule, rows in by_rule.items():
-            style = {"color": colours[rule]} if rule in colours else {"color": "black", "linestyle": "--"}
-            if len(rows) == 1:
-                style = {"color": "grey", "linestyle": ":"}
+            style = {"color": colours[rule]} if rule in colours else {"color": "black", "linestyle": ":"}
             draw_band(axes, labelled, average(rows), *np.quantile(rows, [0.25, 0.75], axis=0), rule, **style)
         axes.set(title=name, xlabel="Labels", xlim=0, ylim=0)
     panels[0].set_ylabel(axis_label)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     marks = np.array(MARKS) - 1
     at_marks = {
         name: {rule: average(rows)[marks] for rule, rows in by_rule.items()}

@@ -34,8 +34,7 @@ NAMES = {
     "Impact": "Wang et al.",
 }
 RECORDED = {"GP-SELECT": "gp-select", "GP-SOPT": "sopt", "GP-SOPT.TT": "sopt-tt"}
-DEFAULT = "our default, untuned"
-COLOURS = {name: f"C{number}" for number, name in enumerate(NAMES.values())} | {DEFAULT: "black"}
+COLOURS = {name: f"C{number}" for number, name in enumerate(NAMES.values())}
 
 
 def toy(session):
@@ -147,8 +146,7 @@ def _dataset(name, target):
 def _figure_3(session, dataset, rules, starts):
     tuned = session.simulate(dataset, rules=rules, models=FIELDS, starts=starts, budget=QUERIES).runs
     wang = session.simulate(dataset, rules=Impact(0.1), starts=starts, budget=QUERIES).runs
-    default = session.simulate(dataset, starts=starts, budget=QUERIES, checkpoint=None).runs
-    _show(session, dataset, _by_rule(tuned + wang) | {DEFAULT: default})
+    _show(session, dataset, _by_rule(tuned + wang))
     return tuned
 
 
@@ -177,8 +175,7 @@ def _show(session, dataset, groups):
             _mean_of_best([run.curves["recall"] for run in runs if run.start == each]) for each in starts
         ]
         low, median, high = np.quantile(recall, [0, 0.5, 1], axis=0)
-        style = {"color": COLOURS[name], "linestyle": "--" if name == DEFAULT else "-"}
-        draw_band(axes, queried, median, low, high, name, **style)
+        draw_band(axes, queried, median, low, high, name, color=COLOURS[name])
         cells = [f"{median[at - 1]:.3f} ({low[at - 1]:.3f} to {high[at - 1]:.3f})" for at in MARKS]
         rows.append([name, len(runs) // len(starts), *cells])
     axes.plot(queried, queried, color="grey", linestyle=":", label="random, expected")

@@ -196,6 +196,14 @@ def test_the_label_column_never_reaches_the_model(how):
     assert seen.feature_columns == ("size",) and seen.texts is None
 
 
+def test_labels_among_the_vectors_are_taken_out():
+    vectors = np.column_stack([np.arange(120), VALUES]).astype(np.float32)
+    assert (
+        ss.Dataset(ss.Collection.from_vectors(vectors), VALUES).items.vectors.tolist()
+        == vectors[:, :1].tolist()
+    )
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [

@@ -1,5 +1,6 @@
 """A collection together with the right answers, which are kept where no model can read them."""
 
+import math
 import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -194,17 +195,30 @@ def _cleaned(label: Any) -> Any:
 def _without_labels(items: Collection, labels: list[Any], column: str | None) -> Collection:
     """The items without the label column, or any copy of it, among what a model learns from."""
 
-    def is_copy(values: Sequence[Any] | None) -> bool:
+    def is_copy(values: Any) -> bool:
         return values is not None and all(
-            label is None or loosely(value) == loosely(label)
-            for value, label in zip(values, labels, strict=True)
+            label is None or _is_same(value, label) for value, label in zip(values, labels, strict=True)
         )
 
     changes: dict[str, Any] = {part: None for part in ("titles", "texts") if is_copy(getattr(items, part))}
     kept = tuple(name for name in items.feature_columns if name != column and not is_copy(items.fields[name]))
     if kept != items.feature_columns:
         changes["feature_columns"] = kept
+    if items.vectors is not None:
+        leaks = [place for place, values in enumerate(items.vectors.T) if is_copy(values)]
+        if leaks:
+            changes["vectors"] = (
+                np.delete(items.vectors, leaks, axis=1) if len(leaks) < len(items.vectors.T) else None
+            )
     return replace(items, **changes, cache=ArrayCache()) if changes else items
+
+
+def _is_same(value: Any, label: Any) -> bool:
+    """Allows for a number that has been rounded to single precision."""
+    one, other = loosely(value), loosely(label)
+    if isinstance(one, float) and isinstance(other, float):
+        return math.isclose(one, other, rel_tol=1e-6)
+    return one == other
 
 
 def _name_of(source: Any) -> str:

@@ -16,6 +16,7 @@ from sigmasearch.errors import InputError
 from sigmasearch.experiments.study import Job, Outcome
 from sigmasearch.experiments.tasks import Curves, Task
 from sigmasearch.experiments.variants import notable_parameters, parameters
+from sigmasearch.formats.writers import replacing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -227,7 +228,8 @@ class Results:
         target = Path(path)
         require_suffix(target, RESULT_SUFFIXES)
         if target.suffix.lower() == ".json":
-            target.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
+            with replacing(target) as draft:
+                draft.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
         else:
             formats.write_table(target, self.to_frame().to_dict(as_series=False))
 

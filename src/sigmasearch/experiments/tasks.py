@@ -199,7 +199,7 @@ class ClassifyTask(ClassesTask):
 class SurveyTask(ClassesTask):
     goal_class = Survey
     measure = "error"
-    axis_label = "Root-mean-square error of the shares"
+    axis_label = "RMS error of the class shares"
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset)
@@ -250,7 +250,7 @@ class NumbersTask(Task):
 class RegressTask(NumbersTask):
     goal_class = Regression
     measure = "rmse"
-    axis_label = "Root-mean-square error on unjudged items"
+    axis_label = "RMS error on unjudged items"
 
     def read_out(self, goal: Any, unjudged: Mask) -> float:
         return math.sqrt(_mean((goal.predict() - self.values)[unjudged] ** 2))
