@@ -24,7 +24,7 @@ PARTS = {
 }
 
 
-def main():
+def main(arguments=None):
     parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--data", type=Path, default=data.DATA, help="the folder that holds graphs/")
@@ -34,7 +34,7 @@ def main():
     parser.add_argument("--fresh", action="store_true", help="forget these parts' finished runs")
     parser.add_argument("--workers", type=int, help="processes on this machine")
     parser.add_argument("--scheduler", help="the address of a Dask scheduler")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part called {min(unknown)}; choose from {', '.join(PARTS)}")
     data.DATA = options.data
@@ -52,4 +52,5 @@ def main():
             sys.exit(f"{stop} The same command resumes.".strip())
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -87,13 +87,13 @@ def _graphs():
     draws = [np.sort(random.permutation(len(shown))[: round(0.7 * len(shown))]) for _ in range(REPEATS)]
     digits = [(ss.Collection.from_vectors(pixels[kept], neighbours=4), shown[kept]) for kept in draws]
     return {
-        "Cora": ([_largest_component(*graph("cora"))], REPEATS),
-        "CiteSeer": ([_largest_component(*graph("citeseer"))], REPEATS),
-        "digits": ([_largest_component(*sample) for sample in digits], 1),
+        "Cora": ([largest_component(*graph("cora"))], REPEATS),
+        "CiteSeer": ([largest_component(*graph("citeseer"))], REPEATS),
+        "digits": ([largest_component(*sample) for sample in digits], 1),
     }
 
 
-def _largest_component(items, labels):
+def largest_component(items, labels):
     _, component = connected_components(items.links, directed=False)
     kept = np.flatnonzero(component == np.bincount(component).argmax())
     return ss.Collection.from_adjacency(items.links[kept][:, kept]), labels[kept]

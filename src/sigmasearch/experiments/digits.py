@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from sigmasearch.collection.items import Collection
 
 NEIGHBOURS = 10
-PIXEL_SIZE = 24
+PICTURE_SIZE = 96
 
 
 def digits() -> tuple[Collection, np.ndarray]:
@@ -25,7 +25,7 @@ def pictures(items: Collection) -> list[bytes]:
     assert items.vectors is not None
     files = []
     for grey in (255 - items.vectors.reshape(-1, 8, 8) * 255 / 16).astype(np.uint8):
-        image = Image.fromarray(grey).resize((8 * PIXEL_SIZE, 8 * PIXEL_SIZE), Image.Resampling.NEAREST)
+        image = Image.fromarray(grey).resize((PICTURE_SIZE, PICTURE_SIZE), Image.Resampling.BICUBIC)
         image.save(file := io.BytesIO(), format="png")
         files.append(file.getvalue())
     return files
