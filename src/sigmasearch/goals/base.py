@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, ClassVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from sigmasearch.rules import Impact
 from sigmasearch.rules.base import Rule
 from sigmasearch.rules.selection import choose, scores_of
 from sigmasearch.settings import check_number
+
+if TYPE_CHECKING:
+    from sigmasearch.goals.explanation import Explanation
 
 
 class Goal(ABC):
@@ -199,6 +202,12 @@ class Goal(ABC):
     def scores(self) -> Vector:
         """The rule's score for each item, in item order; -inf for items that cannot be asked."""
         return np.where(self._askable, scores_of(self.rule, self.posterior, self._askable), -np.inf)
+
+    def explain(self, item: Hashable, limit: int = 8) -> "Explanation":
+        """The judged items whose answers count most in this item's prediction."""
+        from sigmasearch.goals.explanation import explain_prediction
+
+        return explain_prediction(self.posterior, self._told, self.items.position(item), limit)
 
     def snapshot(self) -> Arrays:
         """Costly model state, for `resume` in another process with the same items and settings."""

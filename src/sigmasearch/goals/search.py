@@ -1,7 +1,7 @@
 """Find as many relevant items as possible."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,25 +11,39 @@ from sigmasearch.errors import InputError
 from sigmasearch.goals.base import Goal
 from sigmasearch.model.answers import Answer
 from sigmasearch.model.prior import Model
-from sigmasearch.rules import Rule, SOpt
+from sigmasearch.rules import Adaptive, Rule
+
+if TYPE_CHECKING:
+    from sigmasearch.goals.explanation import Explanation
 
 _ENCODED = {True: Answer((1.0,)), False: Answer((0.0,))}
 
 
 class Search(Goal):
-    """Ask for the item most worth judging, and tell whether it was relevant."""
+    """Ask for the item most worth judging, and tell whether it was relevant.
+
+    With text, a `query` sentence says what is wanted before any item is known. `Goal` has the other settings.
+    """
 
     supplies = ("one value", "classes", "relevance")
 
     def __init__(self, items: Any, *, query: str | None = None, **settings: Any) -> None:
-        self.query = query
+        self.query = query or getattr(settings.get("rule"), "query", None)
         super().__init__(items, **settings)
+        if self.query and not (isinstance(self.query, str) and "text" in self.posterior.prior.sources):
+            raise InputError(
+                "A query must be a sentence, and needs items with text and a model that reads it."
+            )
+        if query and getattr(self.rule, "query", None) != query:
+            raise InputError(
+                f"{self.rule!r} would ignore the query. Leave the rule out, or use Adaptive(query)."
+            )
 
     def _outputs(self) -> tuple[tuple[float, ...], bool]:
         return (0.05,), False
 
     def _default_rule(self) -> Rule:
-        return SOpt(0.001)
+        return Adaptive(self.query)
 
     def _blend(self) -> Model:
         from sigmasearch.model.blend import Blend
@@ -49,7 +63,11 @@ class Search(Goal):
 
     def relevance(self) -> Vector:
         """The estimated probability that each item is relevant; 0 or 1 where it has been judged."""
-        chances = np.clip(self.posterior.mean, 0, 1)
+        from scipy.special import expit
+
+        from sigmasearch.rules.trust import Trust
+
+        chances = expit(Trust(self.posterior, self.query).log_odds())
         chances[self._answers.positions] = self._answers.values[:, 0]
         return chances
 
@@ -60,6 +78,12 @@ class Search(Goal):
 
     def predict(self) -> np.ndarray:
         return self.relevance() > 0.5
+
+    def explain(self, item: Hashable, limit: int = 8) -> "Explanation":
+        """The judged items and the words that put this item where it is, and the trust in each source."""
+        from sigmasearch.goals.explanation import explain_search
+
+        return explain_search(self.posterior, self._told, self.items.position(item), limit, self.query)
 
     def regret(self, true_values: ArrayLike) -> Vector:
         """After each answer, how many more relevant items the best possible order would have found."""

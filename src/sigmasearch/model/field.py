@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -11,10 +12,11 @@ from scipy import sparse
 from sigmasearch.arrays import Arrays, Vector
 from sigmasearch.collection.items import Collection
 from sigmasearch.errors import InputError
-from sigmasearch.model.direct import DirectField
-from sigmasearch.model.paths import Field, build_field
 from sigmasearch.model.prior import Components, Conditional, Observation, Prior, SolverName
 from sigmasearch.settings import check_number
+
+if TYPE_CHECKING:
+    from sigmasearch.model.paths import Field
 
 NEIGHBOURS = 10
 VANISHING = 1e-40  # Stands in for ω₀ = 0: far below rounding error, yet its square is still a number.
@@ -48,6 +50,8 @@ class GaussianField:
 
 class FieldPrior(Prior):
     """A field on a collection. Fields that differ only in noise or mean share their set-up."""
+
+    is_kernel = False
 
     def __init__(self, items: Collection, settings: GaussianField, solver: SolverName) -> None:
         super().__init__(items, float(settings.noise_variance), settings.prior_mean)
@@ -89,7 +93,9 @@ class FieldPrior(Prior):
         return np.full(len(self.items), float(omega)), None
 
     @cached_property
-    def _field(self) -> Field:
+    def _field(self) -> "Field":
+        from sigmasearch.model.paths import build_field  # Loads Numba, which text alone never needs.
+
         return self.items.derived(
             self._set_up_key,
             lambda: build_field(self.items, self.links, *self._ground_and_scale(), self.requested_solver),
@@ -99,8 +105,10 @@ class FieldPrior(Prior):
     def _unconditioned(self) -> Conditional:
         return self.condition({}, (0.0,))
 
-    @property
+    @cached_property
     def solver(self) -> str:
+        from sigmasearch.model.direct import DirectField
+
         return "direct" if isinstance(self._field, DirectField) else "iterative"
 
     @property

@@ -1,7 +1,7 @@
 """The posterior that rules read: a prior, the answers so far, and numbers brought up to date on demand."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
@@ -9,7 +9,17 @@ from sigmasearch.arrays import Arrays, Matrix, Vector
 from sigmasearch.model.answers import Answer, Answers
 from sigmasearch.model.prior import Conditional, Observation, Prior
 
+
+class Follower(Protocol):
+    """State that a rule builds up from the answers."""
+
+    def catch_up(self, answers: Answers) -> None: ...
+
+    def copy(self) -> Self: ...
+
+
 Result = TypeVar("Result")
+Kind = TypeVar("Kind", bound=Follower)
 
 
 class Posterior:
@@ -31,6 +41,7 @@ class Posterior:
         self._companions: dict[Prior, Posterior] = {}
         self._bounds: dict[Hashable, Any] = {}
         self._memos: dict[Hashable, tuple[int, Any]] = {}
+        self._followers: dict[Hashable, Follower] = {}
         self._saved: Arrays = {}
         self._path = ""
 
@@ -102,6 +113,15 @@ class Posterior:
             result = compute()
             self._memos[key] = len(self.answers.journal), result
         return cast(Result, result)
+
+    def follower(self, kind: Callable[[Any], Kind]) -> Kind:
+        """This posterior's own `kind(prior)`, caught up with the answers. A what-if gets a copy of the real one."""
+        if kind not in self._followers:
+            self._followers[kind] = (
+                kind(self.prior) if self._parent is None else self._parent.follower(kind).copy()
+            )
+        self._followers[kind].catch_up(self.answers)
+        return cast(Kind, self._followers[kind])
 
     def under(self, prior: Prior) -> "Posterior":
         """The same answers under another prior, such as one of `prior.sources`."""

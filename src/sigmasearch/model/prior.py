@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 from sigmasearch.arrays import Arrays, Matrix, Vector
 from sigmasearch.collection.items import Collection
@@ -70,6 +70,9 @@ class Conditional(Protocol):
 
 class Prior(ABC):
     """A Gaussian over the items and the noise of a label. Immutable, so goals can share it."""
+
+    is_kernel: ClassVar[bool] = True
+    """Whether the prior is given by its covariance, as opposed to a field's sparse precision."""
 
     def __init__(self, items: Collection, noise: float, mean: float | None) -> None:
         self.items = items

@@ -1,5 +1,6 @@
 """Rules that choose the next item. A rule is any object with `score(posterior)`."""
 
+from sigmasearch.rules.adaptive import Adaptive
 from sigmasearch.rules.base import Rule
 from sigmasearch.rules.classes import ExpectedError, Uncertainty
 from sigmasearch.rules.design import EOptimal, InformationGain, MutualInformation, SigmaOptimal, VOptimal
@@ -8,6 +9,7 @@ from sigmasearch.rules.rewards import Optimistic
 from sigmasearch.rules.search import GPSelect, Greedy, Random, SOpt, SOptTopK, SOptTT
 
 BY_NAME: dict[str, type] = {
+    "adaptive": Adaptive,
     "sopt": SOpt,
     "sopt-tt": SOptTT,
     "sopt-topk": SOptTopK,
@@ -27,6 +29,7 @@ BY_NAME: dict[str, type] = {
 
 __all__ = [
     "BY_NAME",
+    "Adaptive",
     "EOptimal",
     "ExpectedError",
     "GPSelect",

@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 
 from sigmasearch.arrays import Mask, Matrix, Vector
-from sigmasearch.linalg.compiled import vector_kernel
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.rules.design import SigmaOptimal
 from sigmasearch.rules.ties import first_best
@@ -63,6 +62,8 @@ class ExpectedError:
         return first_best(self.score_among(posterior, askable), askable)
 
     def score_among(self, posterior: Posterior, askable: Mask) -> Vector:
+        from sigmasearch.linalg.expected_best import expected_best
+
         candidates = np.flatnonzero(askable)
         estimated = posterior.variance_range is not None
         if len(askable) > WHOLE_UP_TO:
@@ -76,21 +77,5 @@ class ExpectedError:
         for position in candidates.tolist():
             column = posterior.column(position)
             if (total := column[position] + posterior.noise) > 0:
-                scores[position] = _expected_right(means, column / total, position)
+                scores[position] = expected_best(means, column / total, position)
         return scores
-
-
-@vector_kernel
-def _expected_right(means: Matrix, influence: Vector, position: int) -> float:
-    chances = np.maximum(means[:, position], 1e-300)
-    best = np.empty(len(influence))
-    expected = 0.0
-    for answer in range(len(means)):
-        best[:] = -np.inf
-        for k in range(len(means)):
-            mean, surprise = means[k], (k == answer) - means[k, position]
-            for i in range(len(best)):
-                moved = mean[i] + surprise * influence[i]
-                best[i] = moved if moved > best[i] else best[i]
-        expected += chances[answer] * best.sum()
-    return expected / chances.sum()

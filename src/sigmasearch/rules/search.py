@@ -12,7 +12,7 @@ import numpy as np
 from sigmasearch.arrays import Mask, Vector
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.rules.base import Alpha, alpha_now, check_alpha
-from sigmasearch.rules.refinement import MOST_REFINEMENTS
+from sigmasearch.rules.refinement import best_by_columns, top_sums_at_most
 from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
@@ -114,19 +114,17 @@ class SOptTopK:
         return scores
 
     def choose(self, posterior: Posterior, askable: Mask) -> int:
-        estimated = posterior.variance_range is not None
-        if not estimated and (not posterior.prior.non_negative or alpha_now(self.alpha, posterior) < 0):
+        if posterior.variance_range is not None:
+            # Remembering sums would make later picks depend on what was evaluated, so none are kept.
+            bounds = self._bounds(posterior)
+            return best_by_columns(posterior, bounds, askable, lambda each: self._exact(posterior, each)[0])
+        if not posterior.prior.non_negative or alpha_now(self.alpha, posterior) < 0:
             return first_best(self.score_among(posterior, askable), askable)
         scores = self._bounds(posterior)
         exact = np.zeros(len(askable), dtype=bool)
         while not exact[best := first_best(scores, askable)]:
-            scores[best], top_sum = self._exact(posterior, best)
+            scores[best], posterior.bounds[self][best] = self._exact(posterior, best)
             exact[best] = True
-            if not estimated:
-                posterior.bounds[self][best] = top_sum
-            elif np.count_nonzero(exact) == MOST_REFINEMENTS:
-                # Remembering sums would make later picks depend on what was evaluated, so none are kept.
-                return first_best(scores, exact)
         return best
 
     def _bounds(self, posterior: Posterior) -> Vector:
@@ -136,6 +134,8 @@ class SOptTopK:
         top_sums = np.minimum(posterior.bounds[self], posterior.row_sums)
         if posterior.prior.dominant:
             np.minimum(top_sums, self.k * high, out=top_sums)
+        if posterior.variance_range is not None and self.k < len(low):
+            np.minimum(top_sums, top_sums_at_most(posterior, self.k), out=top_sums)
         return posterior.mean + alpha_now(self.alpha, posterior) * top_sums / np.sqrt(low)
 
     def _exact(self, posterior: Posterior, position: int) -> tuple[float, float]:

@@ -1,40 +1,27 @@
 """Pick the best score, with ties broken the same way on every run."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from sigmasearch.arrays import Mask, Vector
 from sigmasearch.errors import InputError
-from sigmasearch.linalg.compiled import kernel
 from sigmasearch.model.posterior import Posterior
 
 TIE = 1e-9
-_MAGNITUDE = 2**63 - 1
 
 
 def first_best(scores: Vector, askable: Mask) -> int:
     """The lowest askable position whose score is within a relative 1e-9 of the best."""
-    position = _first_best(scores, askable)
-    if position < 0:
+    masked = np.where(askable, scores, -np.inf)
+    top = int(masked.argmax())
+    best = masked.item(top)
+    if math.isfinite(best):
+        return int((masked[: top + 1] >= best - TIE * abs(best)).argmax())
+    if math.isnan(best):
         raise InputError("The rule gave a score of NaN.")
-    return position
-
-
-@kernel
-def _first_best(scores: Vector, askable: Mask) -> int:
-    # Integers that sort like the floats give a maximum that the compiler can vectorise.
-    bits = scores.view(np.int64)
-    top = -_MAGNITUDE
-    for i in range(len(scores)):
-        key = bits[i] ^ ((bits[i] >> 63) & _MAGNITUDE) if scores[i] == scores[i] else _MAGNITUDE
-        top = max(top, key if askable[i] else -_MAGNITUDE)
-    best = np.int64(top ^ ((top >> 63) & _MAGNITUDE)).view(np.float64)
-    enough = best - TIE * abs(best) if np.isfinite(best) else best
-    for i in range(len(scores)):
-        if scores[i] >= enough and askable[i]:  # type: ignore[operator]
-            return i
-    return -1
+    return top if best > 0 else int(askable.argmax())
 
 
 def in_the_limit(

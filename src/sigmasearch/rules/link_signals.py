@@ -1,0 +1,174 @@
+"""What the links say about each item's relevance, as features for a logistic model.
+
+The field's mean sums up the whole graph. Counts of judged items one and two links away add what it
+smooths over, and catch relevant items that share neighbours without linking to each other.
+"""
+
+import copy
+from typing import Self
+
+import numpy as np
+
+from sigmasearch.arrays import Indices, Matrix, Vector
+from sigmasearch.linalg.compiled import kernel, vector_kernel
+from sigmasearch.model.answers import Answers
+from sigmasearch.model.field import FieldPrior, default_link_prior
+from sigmasearch.model.posterior import Posterior
+
+# Columns: a constant; the field's mean; log degree; the neighbours' log degree; then the square roots of
+# irrelevant and relevant neighbours, and of irrelevant and relevant items two links away.
+EXPECTED_WEIGHTS = np.array([-3.0, 6.0, 0.0, 0.0, -0.3, 0.4, -0.8, 0.8])
+WEIGHT_SPREADS = np.array([2.0, 2.0, 0.3, 0.2, 0.4, 0.4, 0.5, 0.5])
+EXPLORATION = 1.5  # The log odds that the most informative item gets as a bonus at the start.
+EXPLORATION_HALF_LIFE = 50
+PENDING_AS_MISS = 0.5  # Spreads a batch out: if an open item misses, its neighbours will look worse.
+
+
+def link_posterior(posterior: Posterior) -> Posterior | None:
+    """The same answers under a field with noisy labels: the model's own if it is one."""
+    prior = posterior.prior
+    if not isinstance(prior, FieldPrior):
+        return posterior.under(prior.sources["links"]) if "links" in prior.sources else None
+    if (
+        prior.noise > 0
+        and prior.components is None
+        and len(posterior.baseline) == len(posterior.answers.baseline)
+    ):
+        return posterior
+    return posterior.under(prior.items.derived("default links", lambda: default_link_prior(prior.items)))
+
+
+class LinkSignals:
+    """Features of every item now, and of each answered item as they stood before its answer.
+
+    Later counts would leak the answer, since a search reads the neighbours of relevant items first.
+    """
+
+    def __init__(self, prior: FieldPrior) -> None:
+        self._links, self._degrees = prior.links, prior.degrees
+        self._standing = prior.items.derived(("standing", type(prior)), self._standing_features)
+        self._reset()
+
+    def _standing_features(self) -> np.ndarray:
+        own = np.log1p(self._links.sum(axis=1))
+        features = np.array([own, self._links @ own / self._degrees])
+        features -= features.mean(axis=1, keepdims=True)
+        return (features / np.maximum(features.std(axis=1, keepdims=True), 0.1)).astype(np.float32)
+
+    def _reset(self) -> None:
+        self._counts = np.zeros((4, len(self._degrees)), dtype=np.float32)
+        self._rows = np.empty((64, len(EXPECTED_WEIGHTS)))
+        self._read = self._answered = self._pending = 0
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._counts, twin._rows = self._counts.copy(), self._rows.copy()
+        return twin
+
+    def catch_up(self, answers: Answers) -> None:
+        answered, pending = len(answers), len(answers.pending)
+        if len(answers.journal) - self._read != answered - self._answered + pending - self._pending:
+            self._reset()  # An answer was changed or retracted.
+        if answered > len(self._rows):
+            self._rows = np.resize(self._rows, (2 * answered, self._rows.shape[1]))
+        graph = self._links.indptr, self._links.indices, self._links.data, self._degrees, self._counts
+        self._read = -1 - len(answers.journal)  # Forces a reset if what follows is interrupted.
+        _hear(*graph, self._standing, answers.positions, answers.values, self._answered, self._rows)
+        for position in list(answers.pending)[self._pending :]:
+            _count(*graph, position, 0, PENDING_AS_MISS)
+        self._read, self._answered, self._pending = len(answers.journal), answered, pending
+
+    def held_out(self, field: Posterior) -> Matrix:
+        """A row of features for each answer, which that answer has not touched."""
+        answers, rows = field.answers, self._rows[: self._answered]
+        _leave_one_out(field.mean, field.variance, field.noise, answers.positions, answers.values, rows)
+        return rows
+
+    def log_odds(self, field: Posterior, weights: Vector, exploration: float) -> Vector:
+        """Weighted features, plus a fading bonus for items that say much about the rest (Σ-optimality)."""
+        limits = field.variance_range  # Unlike `variance`, the limits ignore earlier refinement.
+        bonus = exploration * EXPLORATION / (1 + len(field.answers) / EXPLORATION_HALF_LIFE)
+        reach = _squared_reach(field.row_sums, field.variance if limits is None else limits[1], field.noise)
+        bonus /= max(float(reach.max()), 1e-30) ** 0.5
+        return _weighted(field.mean, self._standing, self._counts, weights, reach, bonus)
+
+
+@kernel
+def _count(
+    indptr: Indices,
+    neighbours: Indices,
+    weights: Vector,
+    degrees: Vector,
+    counts: np.ndarray,
+    position: int,
+    hit: int,
+    amount: float,
+) -> None:
+    near, far = counts[hit], counts[2 + hit]
+    for at in range(indptr[position], indptr[position + 1]):
+        middle = neighbours[at]
+        near[middle] += amount * weights[at]
+        share = amount * weights[at] / degrees[middle]  # Sharing a hub says little.
+        for onward in range(np.uint64(indptr[middle]), np.uint64(indptr[middle + 1])):
+            far[np.uint32(neighbours[onward])] += share * weights[onward]
+
+
+@kernel
+def _hear(
+    indptr: Indices,
+    neighbours: Indices,
+    weights: Vector,
+    degrees: Vector,
+    counts: np.ndarray,
+    standing: np.ndarray,
+    positions: Indices,
+    values: Matrix,
+    first: int,
+    rows: Matrix,
+) -> None:
+    for slot in range(first, len(positions)):
+        position, row = positions[slot], rows[slot]
+        row[0], row[2], row[3] = 1.0, standing[0, position], standing[1, position]
+        for kind in range(4):
+            row[4 + kind] = np.sqrt(counts[kind, position])
+        _count(indptr, neighbours, weights, degrees, counts, position, int(values[slot, 0] > 0.5), 1.0)
+
+
+@kernel
+def _leave_one_out(
+    mean: Vector, variance: Vector, noise: float, positions: Indices, values: Matrix, rows: Matrix
+) -> None:
+    for slot, position in enumerate(positions):
+        left_out = values[slot, 0] + (mean[position] - values[slot, 0]) / max(
+            1 - variance[position] / noise, 1e-9
+        )
+        rows[slot, 1] = min(max(left_out, 0.0), 1.0)
+
+
+@vector_kernel
+def _squared_reach(row_sums: Vector, variance: Vector, noise: float) -> Vector:
+    reach = np.empty(len(variance))
+    for i in range(len(reach)):
+        reach[i] = row_sums[i] ** 2 / (variance[i] + noise)
+    return reach
+
+
+@vector_kernel
+def _weighted(
+    mean: Vector, standing: np.ndarray, counts: np.ndarray, weights: Vector, reach: Vector, bonus: float
+) -> Vector:
+    w0, w1, w2, w3, w4, w5, w6, w7 = weights
+    scores = np.empty(len(mean))
+    for i in range(len(mean)):
+        scores[i] = (
+            w0
+            + w1 * mean[i]
+            + w2 * standing[0, i]
+            + w3 * standing[1, i]
+            + w4 * np.sqrt(counts[0, i])
+            + w5 * np.sqrt(counts[1, i])
+            + w6 * np.sqrt(counts[2, i])
+            + w7 * np.sqrt(counts[3, i])
+            + bonus * np.sqrt(reach[i])
+        )
+    return scores

@@ -1,0 +1,112 @@
+"""Weigh the sources against each other, by how well each predicted the answers that it had not seen."""
+
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from sigmasearch.arrays import Matrix, Vector
+from sigmasearch.linalg.logistic import fit_logistic
+from sigmasearch.model.posterior import Posterior
+from sigmasearch.rules import link_signals
+from sigmasearch.rules.link_signals import LinkSignals, link_posterior
+
+# Log odds per standard deviation of a content score: what to expect, and how far to doubt it.
+CONTENT_WEIGHT, CONTENT_SPREAD = 1.2, 0.6
+CONTENT_LEVEL = -4.0
+BESIDE_TEXT = 0.3  # Vectors and columns are expected to add little to text.
+
+
+class Trust:
+    """A logistic model over the sources' signals, averaged over which sources are of any use at all."""
+
+    def __init__(self, posterior: Posterior, query: str | None) -> None:
+        answers = posterior.answers
+        self.field = link_posterior(posterior)
+        self.contents = content_posteriors(posterior)
+        labels = answers.values[:, 0]
+        # Hits before the first miss were probably known, not found, so they say nothing about a ranking.
+        known = int(labels.argmin()) if len(labels) and not labels.all() else len(labels)
+        if self.field is None:
+            held_out, known = np.ones((len(labels), 1)), min(known, 1)
+        else:
+            self._links = self.field.follower(LinkSignals)
+            held_out = self._links.held_out(self.field)
+        self._link_columns = held_out.shape[1]
+        self._scores: list[Vector] = []
+        if self.contents:
+            from sigmasearch.rules.content_signals import content_signal
+
+            signals = [content_signal(each, query) for each in self.contents.values()]
+            self._scores = [scores for scores, _ in signals]
+            held_out = np.column_stack([held_out, *(left_out for _, left_out in signals)])
+        self.names = ("links",) * (self.field is not None) + tuple(self.contents)
+        self.weights, self._useful = _averaged_fit(self.names, held_out[known:], labels[known:])
+
+    def log_odds(self, explore: bool = False) -> Vector:
+        total = self._link_part(self._useful[0] * explore)
+        for weight, scores in zip(self.weights[self._link_columns :], self._scores, strict=True):
+            total = total + weight * scores
+        return total
+
+    def shares(self) -> dict[str, float]:
+        """Each source's share of the spread in log odds among the hundredth of items that it rates best."""
+        parts = [self._link_part(0.0)] if self.field is not None else []
+        parts += [
+            w * scores for w, scores in zip(self.weights[self._link_columns :], self._scores, strict=True)
+        ]
+        spreads = np.array([np.quantile(part, 0.99) - np.median(part) for part in parts]) + 1e-12
+        return dict(zip(self.names, (spreads / spreads.sum()).tolist(), strict=True))
+
+    def _link_part(self, exploration: float) -> Vector:
+        if self.field is None:
+            return self.weights[:1]
+        return self._links.log_odds(self.field, self.weights[: self._link_columns], exploration)
+
+
+def content_posteriors(posterior: Posterior) -> dict[str, Posterior]:
+    prior = posterior.prior
+    if not prior.is_kernel:
+        return {}
+    sources = prior.sources or {"covariance": prior}
+    return {name: posterior.under(source) for name, source in sources.items() if name != "links"}
+
+
+def _averaged_fit(names: tuple[str, ...], held_out: Matrix, labels: Vector) -> tuple[Vector, Vector]:
+    """Weights averaged over each set of useful sources by its evidence, and each source's chance of being in it."""
+    labels, candidates = np.ascontiguousarray(labels), _candidates(names)
+    if len(candidates) == 1:
+        included, _, centre, precision, _ = candidates[0]
+        return fit_logistic(held_out, labels, centre, precision)[0], included
+    weights, evidence = np.zeros((len(candidates), held_out.shape[1])), np.empty(len(candidates))
+    for row, (_, columns, centre, precision, offset) in enumerate(candidates):
+        weights[row, columns], evidence[row] = fit_logistic(
+            held_out.take(columns, axis=1), labels, centre, precision
+        )
+        evidence[row] += offset
+    chances = np.exp(evidence - evidence.max())
+    chances /= chances.sum()
+    return chances @ weights, chances @ np.array([candidate[0] for candidate in candidates])
+
+
+@cache
+def _candidates(names: tuple[str, ...]) -> list[tuple[Vector, list[int], Vector, Matrix, float]]:
+    """For each set of sources: its indicator, its feature columns, their prior, and half its log determinant."""
+    link_columns = len(link_signals.EXPECTED_WEIGHTS) if "links" in names else 1
+    contents = [name for name in names if name != "links"]
+    candidates = []
+    for count in range(1, len(names) + 1):
+        for chosen in combinations(names, count):
+            rated = [name for name in contents if name in chosen]
+            sizes = np.array([BESIDE_TEXT if "text" in chosen and name != "text" else 1.0 for name in rated])
+            columns = list(range(link_columns if "links" in chosen else 1))
+            centre = np.append(link_signals.EXPECTED_WEIGHTS[columns], CONTENT_WEIGHT * sizes)
+            spreads = np.append(link_signals.WEIGHT_SPREADS[columns], CONTENT_SPREAD * np.sqrt(sizes))
+            if rated:
+                centre[0] = CONTENT_LEVEL
+                if "links" in chosen:  # Both know much the same, so each is expected to count for less.
+                    centre[1:] *= 0.6
+            columns += [link_columns + contents.index(name) for name in rated]
+            included = np.array([name in chosen for name in names], dtype=np.float64)
+            candidates.append((included, columns, centre, np.diag(spreads**-2), -np.log(spreads).sum()))
+    return candidates
