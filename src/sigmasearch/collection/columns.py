@@ -19,7 +19,7 @@ _COMMON_CATEGORIES = 16
 
 class ColumnFeatures(NamedTuple):
     bins: sparse.csr_array
-    """Each column on its own: an item's category, or its place between two quantiles. Rows have length ≤ 1."""
+    """Each column on its own: an item's category, or its place between two knots. Rows have length 1."""
     points: Matrix
     """All columns together, each on about the same scale."""
 

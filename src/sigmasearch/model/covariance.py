@@ -49,7 +49,7 @@ class Covariance:
 
 def _symmetric(matrix: Any) -> Matrix:
     try:
-        given = matrix if sparse.issparse(matrix) else np.asarray(matrix)
+        given: Any = matrix if sparse.issparse(matrix) else np.asarray(matrix)
     except ValueError:
         raise InputError(
             "A covariance is a square table of numbers, but these rows differ in length."
@@ -82,7 +82,7 @@ def _semidefinite(matrix: Matrix) -> Matrix:
         if values[0] < -_ROUNDING * values[-1]:
             raise InputError(
                 f"A covariance is positive semidefinite, but this matrix has the eigenvalue {values[0]:.3g}. "
-                "If it holds distances or edge weights, use Collection.from_vectors or from_adjacency instead."
+                "If it holds edge weights, pass it to Collection.from_adjacency instead."
             ) from None
         root = vectors * np.sqrt(np.maximum(values, 0))
         return root @ root.T

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
+from scipy import linalg
 
 from sigmasearch.arrays import Arrays, Matrix, Vector
 from sigmasearch.collection.items import Collection
@@ -53,7 +54,7 @@ class KernelPrior(Prior):
         require_memory(40 * len(everything) ** 2, "Inverting the prior covariance", "Choose another rule.")
         covariance = self.kernel.block(everything, everything)
         covariance[everything, everything] += NOISE_FLOOR * self.diagonal.max()
-        return np.linalg.inv(covariance)
+        return linalg.inv(covariance, overwrite_a=True)
 
     def condition(
         self, observations: Mapping[int, Observation], baseline: tuple[float, ...]

@@ -72,7 +72,9 @@ class KernelConditional:
 
     def pulls(self, values: Vector) -> Vector:
         """The weight of each item's column of K in the fit to these values at the observed items."""
-        return np.bincount(self._positions, self._factor.solve(values[self._positions]), len(values))
+        pulls = np.zeros(len(values))
+        np.add.at(pulls, self._positions, self._factor.solve(values[self._positions]))
+        return pulls
 
     def apply(self, vector: Vector) -> Vector:
         return self.unexplained(self._kernel.apply(vector))

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sigmasearch.arrays import Indices, Vector
+from sigmasearch.collection.items import Collection
 from sigmasearch.collection.text import TextFeatures, text_features
 from sigmasearch.model.blend import BlendPrior
 from sigmasearch.model.kernel import KernelPrior
@@ -19,11 +20,12 @@ from sigmasearch.model.kernel_conditional import KernelConditional
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.model.prior import Prior
 
-QUERY_WEIGHT = 0.3
+QUERY_WEIGHT = 1.0
 ENRICHMENT_WEIGHT = 0.7
 PSEUDO_COUNT = 3.0
+LARGEST_ALLOWANCE = 0.7
 TRUSTED_HITS = 3  # One or two hits may be odd ones, so with fewer than this a dry spell widens the search.
-PATIENCE = 100  # The misses after which coverage counts as much as the mean from one hit.
+PATIENCE = 50  # The misses after which coverage counts as much as the mean from one hit.
 HEAD_START = 10  # Keeps the first few picks among typical items.
 
 Result = TypeVar("Result")
@@ -56,7 +58,12 @@ def content_signal(posterior: Posterior, query: str | None = None) -> tuple[Vect
         if hits < TRUSTED_HITS and (misses := len(answers) - hits):
             parts.append((min(misses / PATIENCE / max(hits, 1) ** 2, 2.0), _coverage(posterior, [])))
         shares = np.array([weight for weight, _ in parts]) / sum(weight for weight, _ in parts)
-        return shares @ [part.scores for _, part in parts], shares @ [part.left_out for _, part in parts]
+        scores, left_out = (
+            shares @ [part.scores for _, part in parts],
+            shares @ [part.left_out for _, part in parts],
+        )
+        allowance = _allowance(scores, posterior.prior.items) if hits and features is not None else 0 * scores
+        return scores + allowance, left_out + allowance[answers.positions]
 
     # Items out for judgement leave the mean alone, so a guided batch needs no work after its first pick.
     changes = len(answers.journal) - guided * len(answers.pending)
@@ -74,7 +81,7 @@ def contributions(posterior: Posterior, position: int) -> Vector:
 def explain_words(
     posterior: Posterior, position: int, limit: int = 10, query: str | None = None
 ) -> list[tuple[str, float]]:
-    """The item's words and phrases that move its score most, strongest first. Empty unless the source is text."""
+    """The item's words and phrases that move its score most, strongest first; none unless this is text."""
     if (features := _text(posterior)) is None:
         return []
     term_weights = features.weights[posterior.answers.positions].T @ _pulls(posterior)
@@ -138,6 +145,18 @@ def _log_ratios(features: TextFeatures, relevant: Any, left_out: int = 0) -> Vec
     found = np.bincount(relevant.indices, minlength=relevant.shape[1]) - left_out
     expected = features.frequencies * ((relevant.shape[0] - left_out) / features.weights.shape[0])
     return np.log((found + PSEUDO_COUNT) / (expected + PSEUDO_COUNT))
+
+
+def _allowance(scores: Vector, items: Collection) -> Vector:
+    """A lift for bare titles, which score low on average only because they have few words to match."""
+    bare = items.derived(
+        "bare titles", lambda: np.array([not text for text in items.texts or [""] * len(items)])
+    )
+    count = bare.sum()
+    if count in (0, len(bare)):
+        return np.zeros(len(bare))
+    gap = scores[~bare].mean() - scores[bare].mean()
+    return bare * np.clip(gap * count / (count + 10), 0, LARGEST_ALLOWANCE)
 
 
 def _query_similarity(posterior: Posterior, query: str | None) -> Vector | None:
