@@ -11,7 +11,7 @@ import zlib
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +36,10 @@ class Task:
     @property
     def truth(self):
         return _load(self.name)[1] == (self.relevant or True)
+
+    @property
+    def seed(self):
+        return zlib.crc32(repr(self).encode())
 
     @property
     def file(self):
@@ -110,13 +114,17 @@ def read_until_advised(picks):
     return log
 
 
+def with_draws(log, draws, truth):
+    return log.extended(draws, truth[draws], np.full(len(draws), stopping.DRAWN))
+
+
 def audit(log, truth, seed):
     """The state at the first confirmation, and the interval for the relevant share at that moment."""
     setting = {"items": len(truth), "audits": [stopping.Audit(len(log), len(truth), TARGET, seed)]}
     draws = np.array(stopping.assess(log, **setting).draws(len(truth)), dtype=int)
 
     def after(count):
-        return log.extended(draws[:count], truth[draws[:count]], np.full(count, stopping.DRAWN))
+        return with_draws(log, draws[:count], truth)
 
     # More draws never withdraw a confirmation, so bisection finds the first.
     needed = bisect_left(
@@ -128,52 +136,93 @@ def audit(log, truth, seed):
     return stopping.assess(after(needed), target=TARGET, **setting), shares and shares[1]
 
 
-def measure(task, audits, fresh):
-    picks = Picks(task, fresh)
-    truth, log = picks.truth, read_until_advised(picks)
+def replayed(task, options):
+    picks = Picks(task, options.fresh)
+    log = read_until_advised(picks)
     picks.save()
-    expected = stopping.assess(log, items=len(truth), target=TARGET).reading_left
-    for repeat in range(audits):
-        state, share = audit(log, truth, seed=zlib.crc32(f"{task} {repeat}".encode()))
-        recall = state.found / truth.sum()
-        yield {
-            "short": recall < TARGET,
-            "covered": (share is None or share.low <= truth.mean() <= share.high),
-            "bound held": state.recall_at_least <= recall,
-            "saved": 1 - state.judged / len(truth),
-            "recall": recall,
-            "forecast": max(expected, 1) / max(state.judged - len(log), 1),
-        }
+    for repeat in range(options.audits):
+        yield audit(log, picks.truth, seed=task.seed + repeat)
 
 
-def row(group, searches, results):
-    column = {name: np.array([result[name] for result in results]) for name in results[0]}
-    low, high = np.quantile(column["forecast"], [0.1, 0.9])
-    return (
-        f"| {group} | {searches} | {column['short'].mean():.1%} | {column['covered'].mean():.1%} "
-        f"| {column['bound held'].mean():.1%} | {column['recall'].mean():.1%} | {column['saved'].mean():.1%} "
-        f"| {low:.2f} to {high:.2f} |"
+def live(task, options):
+    picks = Picks(task, fresh=True)
+    rule = ss.rules.Random() if task.group == "random order" else None
+    review = stopping.Review(ss.Search(_load(task.name)[0], rule=rule, seed=task.seed), target=TARGET)
+    for item in picks.first(2):
+        review.tell(item, bool(picks.truth[item]))
+    while (item := review.ask()) is not None:
+        review.tell(item, bool(picks.truth[item]))
+    yield review.state, review.shares().get(True)
+
+
+def outcome(truth, state, share):
+    """Short stop, share covered, recall bound held, recall, reading saved."""
+    recall = state.found / truth.sum()
+    covered = share is None or share.low <= truth.mean() <= share.high  # None: counting needed no draws.
+    return recall < TARGET, covered, state.recall_at_least <= recall, recall, 1 - state.judged / len(truth)
+
+
+def searches(options):
+    rows = defaultdict(list)
+    for task in tasks():
+        if task.start < options.starts and (
+            not options.names or {task.group, task.name} & set(options.names)
+        ):
+            rows[f"{task.group}: {task.name}" if options.by_data else task.group].append(task)
+    header(
+        "Group", "Searches", "Short stops", "Share covered", "Recall bound held", "Recall", "Reading saved"
     )
+    run = live if options.live else replayed
+    for name, members in rows.items():
+        outcomes = [outcome(task.truth, *result) for task in members for result in run(task, options)]
+        line(name, len(members), *(f"{mean:.1%}" for mean in np.mean(outcomes, axis=0)))
+
+
+def surveys(repeats=100, picks=50, looks=range(25, 401, 25)):
+    """Intervals for every class, after a survey's picks, looked at after every 25 draws."""
+    header("Survey", "Intervals", "Cover at 400 draws", "Cover at every look", "Mean width at 400 draws")
+    for name in ("cora", "citeseer", "amazon_photo"):
+        items, labels = _load(name)
+        classes, truth = np.unique(labels, return_inverse=True)
+        survey, shares = ss.Survey(items, classes=range(len(classes))), np.bincount(truth) / len(truth)
+        picked = survey.ask_batch(picks)
+        log, intervals = stopping.Log(picked, truth[picked], [stopping.PICKED] * picks), []
+        for seed in range(repeats):
+            audits = [stopping.Audit(picks, len(truth), seed=seed)]
+            look = partial(stopping.sample, items=len(truth), classes=len(classes), audits=audits)
+            draws = np.array(look(log).draws(looks[-1]))
+            for count in looks:
+                drawn = look(with_draws(log, draws[:count], truth))
+                intervals.append([(share.low, share.high) for share in drawn.shares])
+        low, high = np.moveaxis(np.reshape(intervals, (repeats, len(looks), -1, 2)), -1, 0)
+        covers = (low <= shares) & (shares <= high)
+        figures = covers[:, -1].mean(), covers.all(axis=1).mean(), (high - low)[:, -1].mean()
+        line(name, covers[:, -1].size, *(f"{figure:.1%}" for figure in figures))
+
+
+def header(*names):
+    line(*names)
+    line(*["---"] * len(names))
+
+
+def line(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="groups or data sets; all by default")
     parser.add_argument("--audits", type=int, default=5, help="audits per search")
+    parser.add_argument("--starts", type=int, default=10, help="at most this many searches per task")
     parser.add_argument("--fresh", action="store_true", help="ignore the cached picks")
+    parser.add_argument("--live", action="store_true", help="run each search step by step through Review")
     parser.add_argument("--by-data", action="store_true", help="one row per data set")
+    parser.add_argument("--surveys", action="store_true", help="measure the intervals of surveys instead")
     options = parser.parse_args()
-    rows = defaultdict(list)
-    for task in tasks():
-        if not options.names or {task.group, task.name} & set(options.names):
-            rows[f"{task.group}: {task.name}" if options.by_data else task.group].append(task)
-    print(
-        "| Group | Searches | Short stops | Share covered | Recall bound held | Mean recall | Reading saved "
-        "| Forecast ÷ actual, 10th to 90th percentile |\n" + "| --- " * 8 + "|"
-    )
-    for name, members in rows.items():
-        results = [result for task in members for result in measure(task, options.audits, options.fresh)]
-        print(row(name, len(members), results), flush=True)
+    if options.surveys:
+        surveys()
+    else:
+        searches(options)
 
 
 if __name__ == "__main__":
