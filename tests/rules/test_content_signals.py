@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.abstracts import abstracts
+from benchmarks.mixed import citations
 from sigmasearch import Collection, Search
 from sigmasearch.rules.content_signals import content_signal, contributions, explain_words
 
@@ -96,3 +97,27 @@ def test_explanations_name_the_shared_words_and_the_items_that_have_them():
     assert contributions(posterior, 2)[0] > 0 > contributions(posterior, 2)[1]
     # They differ from the mean only by the level that all items share.
     assert np.ptp([posterior.mean[item] - contributions(posterior, item).sum() for item in range(5)]) < 1e-12
+
+
+def test_bare_titles_are_not_buried():
+    bare = np.arange(len(TEXTS)) % 3 == 0
+    items = Collection.from_texts(np.where(bare, "", TEXTS).tolist(), titles=TITLES)
+    scores = content_signal(
+        told({item: ANSWERS[item] for item in ANSWERS if not bare[item]}, items).posterior
+    )[0]
+    assert scores[bare].mean() > scores[~bare].mean() - 0.1
+
+
+def test_probabilities_fall_back_to_the_base_rate_when_text_is_useless():
+    random = np.random.default_rng(0)
+    search = Search(Collection.from_texts(abstracts(1200)[0]))
+    search.tell_many(range(600), random.random(600) < 0.2)
+    low, high = np.quantile(search.relevance()[600:], [0.05, 0.95])
+    assert 0.15 < low <= high < 0.25
+
+
+@pytest.mark.parametrize(("own_class_share", "trusted"), [(0.9, True), (0.0, False)])
+def test_links_beside_text_are_trusted_as_far_as_they_help(own_class_share, trusted):
+    search = Search(ITEMS.with_links(citations(RELEVANT, own_class_share, seed=0)))
+    search.tell_many(range(250), RELEVANT[:250])
+    assert (search.explain(299).trust["links"] > 0.25) == trusted

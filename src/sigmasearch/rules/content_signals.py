@@ -7,13 +7,13 @@ are among the relevant items. While hits are scarce, it favours the parts of the
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sigmasearch.arrays import Indices, Vector
 from sigmasearch.collection.items import Collection
 from sigmasearch.collection.text import TextFeatures, text_features
+from sigmasearch.model.answers import Answers
 from sigmasearch.model.blend import BlendPrior
 from sigmasearch.model.kernel import KernelPrior
 from sigmasearch.model.kernel_conditional import KernelConditional
@@ -29,7 +29,21 @@ PATIENCE = 50  # The misses after which coverage counts as much as the mean from
 HEAD_START = 10  # Keeps the first few picks among typical items.
 
 Result = TypeVar("Result")
-_kept: WeakKeyDictionary[Posterior, dict[str, tuple[Hashable, Any]]] = WeakKeyDictionary()
+
+
+class _Kept:
+    """A posterior's results, each with the state that it was computed for."""
+
+    def __init__(self, prior: Prior | None = None) -> None:
+        self.results: dict[str, tuple[Hashable, Any]] = {}
+
+    def copy(self) -> "_Kept":
+        twin = _Kept()
+        twin.results = {name: kept for name, kept in self.results.items() if name != "signal"}
+        return twin
+
+    def catch_up(self, answers: Answers) -> None:
+        """Nothing to do: `_remembered` compares states."""
 
 
 class _Signal(NamedTuple):
@@ -203,7 +217,7 @@ def _text(posterior: Posterior) -> TextFeatures | None:
 
 
 def _remembered(posterior: Posterior, name: str, state: Hashable, compute: Callable[[], Result]) -> Result:
-    kept = _kept.setdefault(posterior, {})
+    kept = posterior.follower(_Kept).results
     if name not in kept or kept[name][0] != state:
         kept[name] = state, compute()
     return cast(Result, kept[name][1])

@@ -11,10 +11,14 @@ from sigmasearch.model.posterior import Posterior
 from sigmasearch.rules import link_signals
 from sigmasearch.rules.link_signals import LinkSignals, link_posterior
 
-# Log odds per standard deviation of a content score: what to expect, and how far to doubt it.
-CONTENT_WEIGHT, CONTENT_SPREAD = 1.2, 0.6
-CONTENT_LEVEL = -4.0
+# Log odds of an average item, and per unit of a content score: what to expect, and how far to doubt it.
+# Leave-one-out scores understate the slope, as each item was picked for scoring well; so its prior is firm.
+CONTENT_LEVEL, LEVEL_SPREAD = -4.8, 1.1
+CONTENT_WEIGHT, CONTENT_SPREAD = 3.7, 0.5
+SATURATION = 1.2  # Beyond this many standard deviations, log odds grow ever more slowly.
 BESIDE_TEXT = 0.3  # Vectors and columns are expected to add little to text.
+TEXT_BESIDE_LINKS, LINKS_BESIDE_TEXT = 0.85, 0.6  # Sources overlap, so each counts for less in company.
+ODDS_OF_USELESS_TEXT, ODDS_OF_NOTHING_USEFUL = 0.03, 0.001
 
 
 class Trust:
@@ -37,7 +41,7 @@ class Trust:
         if self.contents:
             from sigmasearch.rules.content_signals import content_signal
 
-            signals = [content_signal(each, query) for each in self.contents.values()]
+            signals = [[*map(_saturated, content_signal(each, query))] for each in self.contents.values()]
             self._scores = [scores for scores, _ in signals]
             held_out = np.column_stack([held_out, *(left_out for _, left_out in signals)])
         self.names = ("links",) * (self.field is not None) + tuple(self.contents)
@@ -72,6 +76,10 @@ def content_posteriors(posterior: Posterior) -> dict[str, Posterior]:
     return {name: posterior.under(source) for name, source in sources.items() if name != "links"}
 
 
+def _saturated(scores: Vector) -> Vector:
+    return np.minimum(scores, 0) + SATURATION * np.arcsinh(np.maximum(scores, 0) / SATURATION)
+
+
 def _averaged_fit(names: tuple[str, ...], held_out: Matrix, labels: Vector) -> tuple[Vector, Vector]:
     """Weights averaged over each set of useful sources by its evidence, and each source's chance of being in it."""
     labels, candidates = np.ascontiguousarray(labels), _candidates(names)
@@ -91,22 +99,26 @@ def _averaged_fit(names: tuple[str, ...], held_out: Matrix, labels: Vector) -> t
 
 @cache
 def _candidates(names: tuple[str, ...]) -> list[tuple[Vector, list[int], Vector, Matrix, float]]:
-    """For each set of sources: its indicator, its feature columns, their prior, and half its log determinant."""
+    """For each set of sources: its indicator, its feature columns, their prior, and the evidence's offset."""
     link_columns = len(link_signals.EXPECTED_WEIGHTS) if "links" in names else 1
     contents = [name for name in names if name != "links"]
     candidates = []
-    for count in range(1, len(names) + 1):
+    for count in range("links" in names, len(names) + 1):  # Links with no weight stand in for the empty set.
         for chosen in combinations(names, count):
             rated = [name for name in contents if name in chosen]
             sizes = np.array([BESIDE_TEXT if "text" in chosen and name != "text" else 1.0 for name in rated])
+            sizes /= np.linalg.norm(sizes) or 1.0
             columns = list(range(link_columns if "links" in chosen else 1))
             centre = np.append(link_signals.EXPECTED_WEIGHTS[columns], CONTENT_WEIGHT * sizes)
             spreads = np.append(link_signals.WEIGHT_SPREADS[columns], CONTENT_SPREAD * np.sqrt(sizes))
             if rated:
-                centre[0] = CONTENT_LEVEL
-                if "links" in chosen:  # Both know much the same, so each is expected to count for less.
-                    centre[1:] *= 0.6
+                centre[0], spreads[0] = CONTENT_LEVEL, LEVEL_SPREAD
+                if "links" in chosen:
+                    centre[1:link_columns] *= LINKS_BESIDE_TEXT
+                    centre[link_columns:] *= TEXT_BESIDE_LINKS
+            odds = ODDS_OF_USELESS_TEXT if "text" in names and "text" not in chosen else 1.0
+            offset = np.log(odds if chosen else ODDS_OF_NOTHING_USEFUL) - np.log(spreads).sum()
             columns += [link_columns + contents.index(name) for name in rated]
             included = np.array([name in chosen for name in names], dtype=np.float64)
-            candidates.append((included, columns, centre, np.diag(spreads**-2), -np.log(spreads).sum()))
+            candidates.append((included, columns, centre, np.diag(spreads**-2), offset))
     return candidates
