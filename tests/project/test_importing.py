@@ -203,7 +203,9 @@ def test_pictures_are_copied_in_and_only_from_where_allowed(create, tmp_path):
     assert project.imports()[0].report["unreadable_images"] == ["b", "c"] and project.image("c") is None
 
 
-def test_items_with_nothing_to_learn_from_are_refused(create):
+def test_items_with_nothing_to_learn_from_are_refused(create, review, tmp_path):
+    with pytest.raises(InputError, match="--text-column"):
+        review.add(write_csv(tmp_path / "odd.csv", "id,label", [("1", "yes"), ("2", "no")]))
     with pytest.raises(InputError, match="no text, links, vectors"):
         create(ss.Collection(["a", "b"]))
 

@@ -173,9 +173,12 @@ class ImportPlan:
         return NewLabels()
 
     def _check_learnable(self) -> None:
+        if self.link_count or self.vectors:
+            return
+        formats.require_content(self.sources)
         has_words = any(content.title or content.text for content in self.contents)
         has_columns = any(source.feature_columns for source in self.sources)
-        if not (self._old_ids or self.link_count or has_words or has_columns or self.vectors):
+        if not (self._old_ids or has_words or has_columns):
             raise InputError(
                 "The items have no text, links, vectors or usable columns to learn from. "
                 "Name a column with --text-column or --feature-columns, or pass --edges or --vectors."

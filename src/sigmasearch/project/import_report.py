@@ -128,6 +128,8 @@ def _findings(report: Report) -> Iterator[str]:
         fate = "kept as items" if report["ends_kept"] else "left out with their links"
         examples = listed(report["ends_without_record_examples"][:3])
         yield f"Link ends without a record, {fate}: {ends:,}, such as {examples}."
+        if report["ends_kept"]:
+            yield "  They have only an id to judge by. --unknown-ends drop leaves them out of an import."
     if report["items_without_links"]:
         yield f"Items without links: {report['items_without_links']:,}."
     if report["vectors"]:
