@@ -7,7 +7,10 @@ import socket
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+
+import httpx2
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -75,3 +78,48 @@ class ReviewCommand:
         if self.process.poll() is None:
             self.process.terminate()
             self.process.communicate(timeout=60)
+
+
+def drop(page, files):
+    """Drop files, given as {name: bytes}, on the page's target."""
+    transfer = page.evaluate_handle(
+        """files => {
+            const transfer = new DataTransfer();
+            for (const [name, bytes] of files) transfer.items.add(new File([new Uint8Array(bytes)], name));
+            return transfer;
+        }""",
+        [[name, list(content)] for name, content in files.items()],
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": transfer})
+
+
+def open_item(page):
+    """The id of the item on screen, once it accepts an answer."""
+    page.wait_for_selector('.judge .answer[aria-disabled="false"]')
+    return page.get_attribute(".judge article", "data-id")
+
+
+def answer(page, key):
+    """Answer the item on screen with a key, and return its id."""
+    item = open_item(page)
+    page.keyboard.press(key)
+    return item
+
+
+def review_together(url, reviewers, judgements, answer_for, repeat_every=10):
+    """Judge at once through the API, resending some answers. Returns each (reviewer, id, answer)."""
+
+    def review(reviewer):
+        given = []
+        with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
+            for turn in range(judgements // reviewers):
+                (item,) = client.post("api/next", json={"reviewer": reviewer}).raise_for_status().json()
+                body = {"id": item["id"], "answer": answer_for(item["id"]), "reviewer": reviewer}
+                for _ in range(1 if turn % repeat_every else 2):
+                    client.post("api/answers", json=body | {"key": f"{reviewer}/{turn}"}).raise_for_status()
+                given.append((reviewer, body["id"], body["answer"]))
+        return given
+
+    with ThreadPoolExecutor(reviewers) as pool:
+        names = [f"Reviewer {number}" for number in range(reviewers)]
+        return [judgement for given in pool.map(review, names) for judgement in given]

@@ -49,7 +49,12 @@ def serve(
             here = link("localhost" if host in _EVERY_ADDRESS else host, bound, token)
             threading.Thread(target=webbrowser.open, args=(here,), daemon=True).start()
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_keep_alive=120
+            app,
+            log_level="warning",
+            server_header=False,
+            ws="none",
+            timeout_keep_alive=120,  # Longer than most items take to read.
+            timeout_graceful_shutdown=2,
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

@@ -22,11 +22,11 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\..*)?", re.IGNO
 
 
 class Uploads:
-    """Batches of files and folders. A batch shares one folder, so that a table finds the images that it names."""
+    """Batches of files and folders. A batch shares one folder, so that a table finds its images."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="sigmasearch-", ignore_cleanup_errors=True)
-        # For each file or folder of a batch, the size of every file in it, by the name that it was sent under.
+        # For each file or folder of a batch, the sizes of its files by the names they were sent under.
         self._held: dict[tuple[UUID, str], dict[str, int]] = defaultdict(dict)
         self._bytes = 0
 
@@ -99,6 +99,6 @@ class Uploads:
         if self._bytes + more > MAX_HELD_BYTES or files >= MAX_HELD_FILES:
             raise HTTPException(
                 413,
-                f"The page takes up to {MAX_HELD_BYTES / 1024**3:g} GB in {MAX_HELD_FILES:,} files at a time. "
+                f"The page takes up to {MAX_HELD_BYTES / 1024**3:g} GB in {MAX_HELD_FILES:,} files at once. "
                 "Import them in parts, or with sigmasearch init or sigmasearch add.",
             )

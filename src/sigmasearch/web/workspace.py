@@ -12,6 +12,8 @@ from sigmasearch.project import Project, WorkAhead
 from sigmasearch.project.views import ImportSummary
 from sigmasearch.web.uploads import Uploads
 
+CLOSING_SECONDS = 5
+
 
 class Workspace:
     def __init__(self, path: Path, *, shared: bool = False) -> None:
@@ -42,6 +44,12 @@ class Workspace:
 
     def close(self) -> None:
         self.uploads.close()
+        # Judgements are on disk already. The model's cache is worth a short wait, but not a whole set-up.
+        closing = threading.Thread(target=self._close_project, daemon=True)
+        closing.start()
+        closing.join(CLOSING_SECONDS)
+
+    def _close_project(self) -> None:
         if self._ahead is not None:
             self._ahead.stop()
         if self._project is not None:

@@ -18,4 +18,4 @@ class ByReviewer(Body):
 
 class Once(ByReviewer):
     key: Annotated[str, Field(min_length=1, max_length=200)]
-    """Any string not used before, such as a UUID. A request repeated with the same key records nothing new."""
+    """Any string not used before, such as a UUID. Repeated with the same key, a request adds nothing."""

@@ -34,8 +34,8 @@ class Import(Body):
 
     batch: UUID
     """A batch is imported once. Repeating the request returns the same report."""
-    records: list[str] = []
-    edges: list[str] = []
+    records: tuple[str, ...] = ()
+    edges: tuple[str, ...] = ()
     vectors: str | None = None
     labels: str | None = None
     """A table of ids and earlier decisions."""

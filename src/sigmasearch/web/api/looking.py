@@ -1,8 +1,10 @@
 """Reading items, decisions and progress."""
 
-from typing import Annotated
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import BaseModel
 
 from sigmasearch import progress
 from sigmasearch.project.views import Entry, Item, Matches, Progress, Reason, Status
@@ -11,6 +13,32 @@ from sigmasearch.web.workspace import CurrentProject
 router = APIRouter(tags=["looking"])
 
 Limit = Annotated[int, Query(ge=1, le=100_000)]
+
+
+class Share(BaseModel):
+    estimate: float
+    low: float
+    high: float
+
+
+class Stopping(BaseModel, extra="allow", use_attribute_docstrings=True):
+    """Where the audit stands. Further fields hold its evidence, as in `sigmasearch status --json`."""
+
+    phase: Literal["searching", "advised", "auditing", "confirmed", "out_of_date"]
+    """Only "confirmed" means that a search can stop."""
+    headline: str
+    explanation: list[str]
+    progress: float | None = None
+    """In a search, the share of the needed evidence that the audit has."""
+    reading_left: int | None = None
+    """In a search, an estimate of the items to read before a confirmed stop."""
+    shares: list[Share] | None = None
+    """With classes, the audit's 95% interval for each, in their order."""
+
+
+@dataclass(frozen=True)
+class Standing(Status):
+    stopping: Stopping | None  # type: ignore[assignment]
 
 
 @router.get("/item")
@@ -55,10 +83,10 @@ def history(
     return project.history(reviewer=reviewer, decision=decision, limit=limit, offset=offset)
 
 
-@router.get("/status")
-def status(project: CurrentProject, estimates: bool = True) -> Status:
+@router.get("/status", response_model=Standing, response_model_exclude_unset=True)
+def status(project: CurrentProject, estimates: bool = True) -> dict[str, Any]:
     """Counts, class shares and whether the review can stop. With `estimates`, it may wait for the model."""
-    return project.status(estimates=estimates)
+    return asdict(project.status(estimates=estimates))
 
 
 @router.get("/progress")

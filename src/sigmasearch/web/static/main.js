@@ -46,6 +46,7 @@ async function draw() {
   const { signal } = (leaving = new AbortController());
   const current = VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "judge";
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  const focused = document.activeElement.id;
   // Each view gets a root of its own, so a slow one cannot draw over its successor.
   const root = el("main", { id: "view", tabindex: -1 });
   byId("view").replaceWith(root);
@@ -59,6 +60,7 @@ async function draw() {
     drawHeader(current, isOpen);
     if (isOpen) listen(document, NAVIGATION, signal);
     await (isOpen ? VIEWS.get(current).draw : needsName ? nameView : createView)(root, signal);
+    if (document.activeElement === root && root.contains(byId(focused))) byId(focused).focus();
   } catch (error) {
     if (!signal.aborted) showFailure("This view could not be loaded.", error, draw);
   }

@@ -7,6 +7,10 @@ export const plural = (number, noun, nouns = `${noun}s`) => `${count(number)} ${
 export const percent = (share, digits = 0) =>
   share.toLocaleString("en", { style: "percent", maximumFractionDigits: digits });
 
+/** Rounded outwards, so that it never looks narrower than it is. The joiners keep it on one line. */
+export const interval = ({ low, high }) =>
+  `${Math.floor(1000 * low + 1e-9) / 10}\u2060–\u2060${Math.ceil(1000 * high - 1e-9) / 10}%`;
+
 /** Two significant digits, for figures that are only estimates. */
 export const roughly = (number) => Math.round(number).toLocaleString("en", { maximumSignificantDigits: 2 });
 

@@ -12,6 +12,16 @@ export function shortcut(event) {
   return isOtherScript && event.code.startsWith("Key") ? event.code.slice(3).toLowerCase() : key;
 }
 
+/** Whether a press typed a character that went nowhere. */
+export const isStrayLetter = (event) => !event.defaultPrevented && shortcut(event)?.length === 1;
+
+/** A keydown handler for a text box: these keys call `leave`, and do nothing else. */
+export const leaveOn = (keys, leave) => (event) => {
+  if (!keys.includes(event.key) || event.isComposing) return;
+  event.preventDefault();
+  leave();
+};
+
 /** Call actions[key] for key presses in `target`, until `signal` aborts. An open dialog takes all keys. */
 export function listen(target, actions, signal) {
   const onKey = (event) => {

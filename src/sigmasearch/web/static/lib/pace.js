@@ -3,8 +3,11 @@
 // Nobody sees an item and answers it sooner than this.
 const GLANCE_MS = 250;
 
+export const afterPaint = (action) => requestAnimationFrame(() => setTimeout(action));
+
 export class Pace {
   #opensAt = Infinity;
+  #closings = 0;
   #timer;
   #onChange;
 
@@ -15,6 +18,7 @@ export class Pace {
 
   close() {
     clearTimeout(this.#timer);
+    this.#closings += 1;
     this.#opensAt = Infinity;
     this.#onChange(false);
   }
@@ -22,15 +26,20 @@ export class Pace {
   /** Accept answers once what was just drawn has been on screen for a glance. */
   openAfterPaint() {
     this.close();
-    const timer = this.#timer = setTimeout(() => {});
-    requestAnimationFrame(() => timer === this.#timer && this.#openSoon());
+    const closings = this.#closings;
+    afterPaint(() => closings === this.#closings && this.#openSoon());
+  }
+
+  /** Start the wait again, unless closed. */
+  delay() {
+    if (this.#opensAt < Infinity) this.#openSoon();
   }
 
   /** Whether to act on an input event. A refused one restarts the wait, so no run of presses gets through. */
   admits(event) {
     // The event's own time, since a busy page may handle a press long after it was made.
     if (event.timeStamp >= this.#opensAt) return true;
-    if (this.#opensAt < Infinity) this.#openSoon();
+    this.delay();
     return false;
   }
 

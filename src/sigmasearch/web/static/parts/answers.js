@@ -30,7 +30,7 @@ export function choices() {
 }
 
 export const keyButton = (label, key, onclick, attributes = {}) =>
-  button([el("bdi", {}, label), el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], onclick,
+  button([el("bdi", {}, label), label !== key && el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], onclick,
     { "aria-keyshortcuts": key, ...attributes });
 
 function typedAnswer(onAnswer, id) {

@@ -4,7 +4,7 @@ import { el, put, svg } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 
 const HEIGHT = 280;
-const MARGIN = { left: 48, right: 20, top: 26, bottom: 42 };
+const MARGIN = { left: 48, right: 20, top: 10, bottom: 42 };
 
 /** Whole numbers from 0 to at least `most`, in about `steps` round steps. */
 function ticks(most, steps) {
@@ -26,7 +26,6 @@ function drawCurve({ read, hit_positions: hits }, randomRate, width) {
       svg("text", { x: x(0) - 8, y: y(value) + 4, "text-anchor": "end" }, count(value)),
     ]),
     across.map((value) => svg("text", { x: x(value), y: y(0) + 18, "text-anchor": "middle" }, count(value))),
-    svg("text", { x: 0, y: 12 }, "Relevant items found"),
     svg("text", { x: x(across.at(-1) / 2), y: HEIGHT - 4, "text-anchor": "middle" }, "Items read"),
     svg("line", { class: "random", x1: x(0), y1: y(0), x2: x(read), y2: y(randomRate * read) }),
     svg("path", { class: "found", d: `M${x(0)} ${y(0)}${steps}H${x(read)}` }));
@@ -41,7 +40,7 @@ export function hitCurve(progress, randomRate) {
   }).observe(plot);
   return el("figure", { class: "stack" }, plot,
     el("figcaption", { class: "legend" },
-      el("span", {}, "This review"), el("span", { class: "random" }, "The same finds spread over the collection in random order")));
+      el("span", {}, "This review"), el("span", { class: "random" }, "Random order, going by the items found so far")));
 }
 
 /** A bar of length share / most, with whiskers where an audit gives an interval. */

@@ -3,15 +3,18 @@
 import { get, record } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el, field, put } from "../lib/dom.js";
-import { listen } from "../lib/keys.js";
+import { leaveOn, listen } from "../lib/keys.js";
 import { attempt } from "../lib/notice.js";
+import { Pace } from "../lib/pace.js";
 import { session } from "../lib/session.js";
 import { answerControls } from "./answers.js";
 import { itemBody } from "./item.js";
 
 export const openItem = attempt("The item could not be opened.", async (id, onSaved) => {
   const item = await get("item", { id });
-  const note = el("input", { autocomplete: "off", dir: "auto" });
+  const body = el("div", { tabindex: -1, autofocus: true }, itemBody(item));
+  const onkeydown = leaveOn(["Enter"], () => (controls.input ?? body).focus({ preventScroll: true }));
+  const note = el("input", { autocomplete: "off", dir: "auto", onkeydown });
   const problem = el("p", { class: "callout problem", role: "alert" });
   let saving = false;
 
@@ -30,14 +33,18 @@ export const openItem = attempt("The item could not be opened.", async (id, onSa
     }
   }
 
-  const controls = answerControls((answer) => save("answers", { answer, note: note.value }, "Your answer was not saved."));
+  // The second half of a double click on the list lands on this dialog.
+  const pace = new Pace((open) => controls.enable(open));
+  const controls = answerControls((answer, event) =>
+    pace.admits(event) && save("answers", { answer, note: note.value }, "Your answer was not saved."));
   const saveNote = () => (note.value.trim() ? save("notes", { note: note.value }, "Your note was not saved.") : note.focus());
   const dialog = openDialog({ "aria-label": "Item" },
-    el("div", { tabindex: -1, autofocus: true }, itemBody(item)),
+    body,
     field("Note", note, "Saved with the answer that you give next."),
     controls.node,
     problem,
     el("div", { class: "row apart" }, button("Save only the note", saveNote), button("Close", () => dialog.close())));
+  pace.openAfterPaint();
   controls.input?.focus({ preventScroll: true });
   listen(dialog, { ...controls.keys, m: () => note.focus() });
 });

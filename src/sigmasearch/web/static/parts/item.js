@@ -5,10 +5,11 @@ import { el, muted } from "../lib/dom.js";
 import { plural, shorten } from "../lib/format.js";
 import { answerTag } from "./answers.js";
 
+const BYLINE = /^(authors?|year|journal|from|date)$/i;
 const TINY_PIXELS = 64;
 const LARGE_PIXELS = 352;
 
-export const itemName = ({ id, title }) => title || `Item ${id}`;
+export const itemName = ({ id, title }) => title || (/\p{L}/u.test(id) ? id : `Item ${id}`);
 
 export const imageAddress = (id) => address("image", { id });
 
@@ -32,6 +33,10 @@ export function fieldList(item) {
     pairs.map(([name, value]) => [el("dt", { dir: "auto" }, name), el("dd", { class: "as-typed", dir: "auto" }, value)]));
 }
 
+/** Who wrote it, when and where, from the fields that have the usual names. */
+const byline = (fields) =>
+  Object.entries(fields).filter(([name]) => BYLINE.test(name)).map(([, value]) => shorten(value, 80));
+
 const earlierEntry = (entry) =>
   el("p", { class: "row" }, entry.answer && answerTag(entry.answer), el("small", {}, byReviewer(entry.reviewer)),
     entry.note && el("q", { class: "as-typed", dir: "auto" }, entry.note));
@@ -42,7 +47,7 @@ export function itemBody(item, { fieldsOpen = false, onFieldsToggle } = {}) {
   const copies = item.copies.length > 0 && plural(item.copies.length, "duplicate");
   return el("article", { class: "item stack", "data-id": item.id },
     el("h1", { dir: "auto" }, itemName(item)),
-    muted(joined(item.title && `Id ${item.id}`, item.source, copies)),
+    muted(joined(...(item.text ? byline(item.fields) : []), item.title && `Id ${item.id}`, item.source, copies)),
     item.has_image && picture(item),
     item.text && el("p", { class: "text as-typed", dir: "auto" }, item.text),
     fieldsAreTheItem && !fields && !item.title && muted("This item has only an id and its links. Look it up in your own records."),

@@ -12,8 +12,8 @@ export function nameForm(onDone = () => {}) {
   async function save() {
     const name = input.value.trim();
     if (name !== session.reviewer) {
-      // If this fails, the open item still returns to the pool when its lease ends.
-      if (session.reviewer || !session.shared) await post("release", { reviewer: session.reviewer }).catch(() => {});
+      // A named reviewer may still be at work in another tab. Their item returns when its lease ends.
+      if (!session.reviewer && !session.shared) await post("release", { reviewer: session.reviewer }).catch(() => {});
       setReviewer(name);
       redraw();
     }

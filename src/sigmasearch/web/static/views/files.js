@@ -11,7 +11,7 @@ import { nearMatchesCard } from "../parts/near-matches.js";
 
 const totals = (status) => figures(
   ["records", count(status.records)],
-  ["duplicates", count(status.duplicates)],
+  [status.duplicates === 1 ? "duplicate" : "duplicates", count(status.duplicates)],
   ["items to judge", count(status.items), "tone-accent"],
   status.links > 0 && ["links", count(status.links)]);
 

@@ -3,6 +3,7 @@
 import { get, latestOnly } from "../lib/api.js";
 import { el, form, muted, put } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
+import { leaveOn } from "../lib/keys.js";
 import { showFailure } from "../lib/notice.js";
 import { openItem } from "../parts/item-dialog.js";
 import { focusLine, itemLine, itemList } from "../parts/item.js";
@@ -17,7 +18,8 @@ function snippet(item, words) {
   const text = item.text || Object.values(item.fields).filter(Boolean).join(" · ");
   const escaped = words.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const pattern = new RegExp(`(${escaped.join("|")})`, "i");
-  const start = Math.max(0, text.search(pattern) - SNIPPET / 4);
+  const lead = text.length > SNIPPET ? Math.max(0, text.search(pattern) - SNIPPET / 4) : 0;
+  const start = lead && lead + text.slice(lead, lead + 20).indexOf(" ") + 1;
   const pieces = text.slice(start, start + SNIPPET).split(pattern);
   return text && [
     start > 0 && "…",
@@ -49,7 +51,7 @@ export function findView(root) {
     }
   });
 
-  input.addEventListener("keydown", (event) => event.key === "Escape" && root.focus());
+  input.addEventListener("keydown", leaveOn(["Escape"], () => root.focus()));
   put(root, el("div", { class: "page" },
     el("h1", {}, "Find items you already know"),
     muted("A few known examples give the model its best start. Open an item to judge it."),

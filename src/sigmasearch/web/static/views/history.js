@@ -10,7 +10,7 @@ import { openItem } from "../parts/item-dialog.js";
 import { byReviewer, focusLine, itemLine, itemList, joined } from "../parts/item.js";
 
 const PAGE = 50;
-const ORIGINS = { picked: "picked by the model", searched: "chosen by hand", audited: "drawn in an audit", imported: "imported", revisited: "changed later" };
+const ORIGINS = { picked: "picked by the model", searched: "looked up", audited: "drawn in an audit", imported: "imported", revisited: "changed later" };
 
 export async function historyView(root) {
   const answers = [...(isSearch() ? ["yes", "no"] : session.classes), "skip"];

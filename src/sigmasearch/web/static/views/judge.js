@@ -3,9 +3,9 @@
 import { get, latestOnly, post, record } from "../lib/api.js";
 import { card, el, muted, put } from "../lib/dom.js";
 import { count, plural, shorten } from "../lib/format.js";
-import { listen } from "../lib/keys.js";
+import { isStrayLetter, leaveOn, listen } from "../lib/keys.js";
 import { clearNotice, showFailure } from "../lib/notice.js";
-import { Pace } from "../lib/pace.js";
+import { afterPaint, Pace } from "../lib/pace.js";
 import { isSearch, session } from "../lib/session.js";
 import { withActivity } from "../parts/activity.js";
 import { answerControls, answerTag, keyButton } from "../parts/answers.js";
@@ -24,8 +24,8 @@ const nothingLeft = () => el("div", { class: "stack" },
   el("p", {}, "Every item is judged, skipped or open with another reviewer. Skipped items are in the ",
     link("history", "history"), ", and the results are ready to ", link("export", "export"), "."));
 
-const firstHitHint = () => el("p", { class: "callout" },
-  "Do you already know a relevant item? ", link("find", "Find it by keyword"), " and mark it, and the picks get good much sooner.");
+const firstHitHint = () => el("div", { class: "cue" },
+  el("p", {}, "Know a relevant item already? ", link("find", "Find it by keyword"), " to give the model a head start."));
 
 function tally(status) {
   const found = isSearch() ? [el("strong", {}, count(status.relevant)), " relevant in "] : [];
@@ -35,38 +35,46 @@ function tally(status) {
   ];
 }
 
+async function reasonFor(item) {
+  if (item.origin !== "audited") return why(item, await get("reason", { id: item.id }));
+  return el("p", {}, "The audit drew it at random from the unjudged items. The model’s opinion is hidden, so that it cannot sway yours.");
+}
+
 class Judging {
   item = null;
   busy = false;
 
   constructor(signal) {
     this.signal = signal;
-    this.cue = el("div", { class: "stack" });
+    this.cue = el("div");
     this.sheet = el("div", { class: "card" });
     this.reason = el("div", { class: "stack", id: "why" });
-    this.tally = el("div", { class: "stack" });
+    this.tally = el("div", { class: "card tally" });
     this.last = el("p", { class: "last muted", role: "status" });
     this.note = el("input", {
       id: "note", "aria-label": "Note", placeholder: "Note, saved with your answer (M)", autocomplete: "off", dir: "auto",
       oninput: () => this.item && unsentNotes.set(this.item.id, this.note.value),
-      onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && this.takeFocus(),
+      onkeydown: leaveOn(["Enter", "Escape"], () => this.takeFocus()),
     });
     const undo = () => this.undo();
     this.controls = answerControls((answer, event) => this.onAnswer(answer, event), keyButton("Undo", "u", undo));
     this.pace = new Pace((open) => this.controls.enable(open));
     listen(document, { ...this.controls.keys, u: undo, z: undo, m: () => this.note.focus() }, signal);
+    // Words typed outside the note are not answers, and neither is a second press meant for a dialog.
+    document.addEventListener("keydown", (event) => isStrayLetter(event) && this.pace.delay(), { signal });
+    document.addEventListener("close", () => this.pace.delay(), { signal, capture: true });
 
     const { criteria } = session.settings;
     this.reading = el("div", { class: "reading", tabindex: -1 },
       el("div", { class: "desk" },
-        el("div", { class: "stack" }, this.sheet, this.cue),
+        this.sheet,
         el("aside", { class: "stack" },
+          this.tally,
           card("Criteria", criteria
             ? el("p", { class: "as-typed", dir: "auto" }, criteria)
             : muted("None yet. ", link("settings", "Write them down"), " to keep them in view.")),
-          card("Why this item", this.reason),
-          card("So far", this.tally))));
-    this.node = el("div", { class: "judge" }, this.reading,
+          card("Why this item", this.reason))));
+    this.node = el("div", { class: "judge" }, this.cue, this.reading,
       el("div", { class: "bar" }, this.controls.node, el("div", { class: "under" }, this.note, this.last)));
   }
 
@@ -149,27 +157,24 @@ class Judging {
     await this.sheet.querySelector("img")?.decode().catch(() => {});
     this.item = item;
     if (item) this.pace.openAfterPaint();
-    this.fillSide(item);
+    afterPaint(() => {
+      this.fillStatus();
+      if (item) this.fillReason(item);
+    });
   }
 
-  // These can wait for the model, so they come after the item, and never hold up an answer.
-  fillSide = latestOnly(async (item) => {
-    const isStale = () => item !== this.item || this.signal.aborted;
-    try {
-      if (item?.origin === "audited") {
-        put(this.reason, el("p", {}, "The audit drew it at random from the unjudged items. The model’s opinion is hidden, so that it cannot sway yours."));
-      } else if (item) {
-        const reason = await get("reason", { id: item.id });
-        if (isStale()) return;
-        put(this.reason, why(item, reason));
-      }
-      const status = await get("status", { estimates: false });
-      if (isStale()) return;
-      put(this.tally, tally(status));
-      put(this.cue, stoppingCue(status), item && isSearch() && status.relevant === 0 && firstHitHint());
-    } catch (error) {
-      if (!isStale()) put(this.reason, muted(error.message));
-    }
+  // This can wait for the model, so it comes after the item, and never holds up an answer.
+  fillReason = latestOnly(async (item) => {
+    const content = await reasonFor(item).catch((error) => muted(error.message));
+    if (item === this.item) put(this.reason, content);
+  });
+
+  fillStatus = latestOnly(async () => {
+    const status = await get("status", { estimates: false }).catch(() => null);
+    if (!status) return; // The next answer reports a server that is down.
+    put(this.tally, tally(status));
+    const needsFirstHit = this.item && isSearch() && status.relevant === 0;
+    put(this.cue, stoppingCue(status) ?? (needsFirstHit && firstHitHint()));
   });
 }
 

@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { card, el, muted, put, table } from "../lib/dom.js";
-import { count, percent, plural, roughly } from "../lib/format.js";
+import { count, interval, percent, plural, roughly } from "../lib/format.js";
 import { isSearch, session } from "../lib/session.js";
 import { withActivity } from "../parts/activity.js";
 import { tone } from "../parts/answers.js";
@@ -34,7 +34,7 @@ function sharesCard({ shares, counts, stopping }) {
     name,
     shareBar(estimates[place], audited?.[place], most, tone(name)),
     shares ? percent(estimates[place], 1) : "–",
-    ...(audited ? [`${percent(audited[place].low)} to ${percent(audited[place].high)}`] : []),
+    ...(audited ? [interval(audited[place])] : []),
     count(counts[name] ?? 0),
   ]);
   return card("Class shares",

@@ -1,0 +1,64 @@
+import os
+
+import pytest
+from fastapi.testclient import TestClient
+from review_server import chromium, find_browser
+
+from sigmasearch.project import Project
+from sigmasearch.web.app import create_app
+
+
+@pytest.fixture
+def path(tmp_path):
+    """Where the project is, or will be."""
+    return tmp_path / "review.sigma"
+
+
+@pytest.fixture
+def ring(tmp_path, path):
+    """Create a project of linked items "0", "1", ..., each titled "Paper N"."""
+
+    def create(size=30, **settings):
+        records, links = tmp_path / "papers.csv", tmp_path / "links.csv"
+        rows = "".join(f"{n},Paper {n}\n" for n in range(size))
+        records.write_text("id,name\n" + rows, encoding="utf-8")
+        rows = "".join(f"{n},{(n + step) % size}\n" for n in range(size) for step in (1, 3))
+        links.write_text("source,target\n" + rows, encoding="utf-8")
+        Project.create(path, records, edges=links, title_column="name", **settings).close()
+
+    return create
+
+
+@pytest.fixture
+def api(path):
+    with TestClient(create_app(path), base_url="http://localhost:8720") as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if find_browser() is None:
+        reason = "No Chromium or Chrome is on PATH."
+        if os.environ.get("SIGMASEARCH_REQUIRE_BROWSER"):
+            pytest.fail(f"{reason} SIGMASEARCH_REQUIRE_BROWSER says that there must be one.")
+        pytest.skip(reason)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test on a script error, a breach of the policy or a request to another host."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=90_000)  # The first pick may have to compile the numerical code.
+    context = browser.new_context()
+    context.set_default_timeout(90_000)
+    faults = []
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    context.on("request", lambda sent: "//127.0.0.1:" not in sent.url and faults.append(sent.url))
+    context.on("response", lambda reply: reply.status == 500 and faults.append(reply.url))
+    yield context.new_page()
+    context.close()
+    assert faults == []

@@ -1,0 +1,155 @@
+import json
+import re
+import shutil
+import uuid
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from review_server import review_together, serving
+
+from sigmasearch import progress
+from sigmasearch.cli import main
+from sigmasearch.formats.options import Options
+from sigmasearch.project import Project, leases
+from sigmasearch.web.app import STATIC
+
+
+def post(api, address, **body):
+    return api.post(f"/api/{address}", json=body).raise_for_status().json()
+
+
+def label(api, item, answer, **more):
+    return post(api, "answers", id=item, answer=answer, key=str(uuid.uuid4()), **more)
+
+
+def next_id(api, reviewer=""):
+    return post(api, "next", reviewer=reviewer)[0]["id"]
+
+
+def truth(item):
+    return "yes" if int(item) % 50 < 12 else "no"
+
+
+def test_repeating_a_request_records_once(ring, api, path):
+    ring()
+    label(api, "1", "yes")
+    for address, body in {
+        "answers": {"id": "2", "answer": "no"},
+        "notes": {"id": "3", "note": "Ask for the full text"},
+        "undo": {},
+    }.items():
+        assert post(api, address, key=address, **body) == post(api, address, key=address, **body)
+    with Project(path) as project:
+        assert [entry.kind for entry in project.log() if entry.id] == ["answer", "answer", "note", "undo"]
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "words"),
+    [
+        ({"id": "missing"}, 404, "missing"),
+        ({"answer": "perhaps not"}, 400, "perhaps not"),
+        ({"key": ""}, 422, "key"),
+        ({"reviwer": "A"}, 422, "reviwer"),
+    ],
+)
+def test_a_bad_answer_is_refused_in_words(ring, api, change, status, words):
+    ring()
+    body = json.dumps({"id": "1", "answer": "yes", "key": "k"} | change)
+    refused = api.post("/api/answers", content=body, headers={"Content-Type": "application/json"})
+    assert refused.status_code == status
+    assert words in refused.json()["detail"]
+    assert api.get("/api/history").json() == []
+
+
+def test_numbers_and_booleans_are_taken_as_ids_and_answers(ring, api):
+    ring()
+    entry = label(api, 7, True)
+    assert (entry["id"], entry["answer"]) == ("7", "yes")
+
+
+def test_a_page_cannot_write_to_another_project_at_the_same_address(ring, api):
+    ring()
+    body = {"id": "1", "answer": "yes", "key": "k"}
+    assert api.post("/api/answers", json=body, headers={"X-Project": "another"}).status_code == 409
+    identity = api.get("/api/project").json()["identity"]
+    assert api.post("/api/answers", json=body, headers={"X-Project": identity}).status_code == 200
+
+
+def test_an_open_item_returns_to_the_pool_when_released_or_left(ring, api, monkeypatch):
+    ring(4)
+    label(api, "0", "yes")
+    open_items = {name: next_id(api, name) for name in "ABC"}
+    assert sorted(open_items.values()) == ["1", "2", "3"]
+    assert post(api, "next", reviewer="D") == []
+
+    api.post("/api/release", json={"reviewer": "A"})
+    monkeypatch.setattr(leases, "SHORT_SECONDS", 0)
+
+    assert next_id(api, "D") == open_items["A"]
+    assert next_id(api, "E") == open_items["A"]
+
+
+def test_the_command_line_and_the_server_see_each_others_answers(ring, api, path, capsys):
+    ring()
+    item = next_id(api)
+    assert main(["label", str(path), item, "yes"]) == 0
+    assert next_id(api) != item
+    label(api, next_id(api), "no")
+    capsys.readouterr()
+    assert main(["status", str(path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["judged"] == 2
+
+
+def test_items_worked_out_ahead_are_those_that_the_answer_leads_to(ring, api, path, tmp_path):
+    ring(200)
+    shutil.copy(path, tmp_path / "plain.sigma")
+    with Project(tmp_path / "plain.sigma") as plain:
+        for turn in range(25):
+            item = next_id(api)
+            assert item == plain.next()[0].id
+            while api.app.state.workspace.project.dealer.prepare():  # The reviewer is still reading.
+                pass
+            answer = "skip" if turn % 7 == 3 else truth(item)
+            label(api, item, answer)
+            plain.label(item, answer)
+
+
+def test_ten_reviewers_lose_nothing_and_share_no_item(ring, path):
+    ring(400)
+    with serving(path) as url:
+        given = review_together(url, reviewers=10, judgements=200, answer_for=truth)
+    with Project(path) as project:
+        logged = [(entry.reviewer, entry.id, entry.answer) for entry in project.log() if entry.id]
+    assert len({item for _, item, _ in given}) == 200
+    assert sorted(logged) == sorted(given)
+
+
+@pytest.mark.parametrize(("format", "start"), [("csv", b"id,"), ("xlsx", b"PK"), ("ris", b"TY  -")])
+def test_exports_are_downloads(ring, api, format, start):
+    ring()
+    export = api.get("/api/export", params={"format": format})
+    assert export.content.removeprefix(b"\xef\xbb\xbf").startswith(start)
+    assert export.headers["Content-Disposition"] == f'attachment; filename="review.{format}"'
+
+
+def test_long_work_is_reported_even_before_the_project_exists(api):
+    with progress.task("Reading", 4) as advance:
+        advance(1)
+        assert {"description": "Reading", "total": 4, "done": 1} in api.get("/api/activity").json()
+    assert api.get("/api/status").status_code == 409
+
+
+def test_every_operation_is_described_typed_and_in_the_manual(api):
+    manual = (Path(__file__).parents[2] / "docs" / "http-api.md").read_text(encoding="utf-8")
+    for address, operations in api.get("/openapi.json").json()["paths"].items():
+        for method, operation in operations.items():
+            assert operation["description"]
+            assert f"`{method.upper()} {address}`" in manual
+            content = operation["responses"].get("200", {}).get("content", {})
+            assert "application/json" not in content or content["application/json"]["schema"]
+
+
+def test_the_page_offers_every_reading_option():
+    script = (STATIC / "parts" / "reading-options.js").read_text(encoding="utf-8")
+    assert set(re.findall(r"(\w+): \{ label", script)) == {option.name for option in fields(Options)}

@@ -1,0 +1,111 @@
+"""Files, settings and the look of every view, in a real browser."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+from review_server import answer, drop, open_item, serving
+
+from sigmasearch.project import Project
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+VIEWS = ("Find", "History", "Progress", "Files", "Settings", "Export", "Judge")
+
+
+def test_ambiguous_columns_and_bad_rows_are_settled_on_the_page(page, path):
+    links = b"maker,taker,broker\n1,2,8\n2,3,9\n3,1,8,surplus\n"
+    with serving(path) as url:
+        page.goto(url)
+        drop(page, {"deals.csv": links})
+        page.get_by_label("What deals.csv holds").select_option("edges")
+        page.get_by_role("radio", name="Sort every item").check()
+        page.get_by_role("textbox", name="Classes").fill("honest\nsuspect\n")
+        page.get_by_role("button", name="Create the project").click()
+
+        expect(page.get_by_role("alert")).to_contain_text("line 4")
+        expect(page.get_by_role("alert")).not_to_contain_text("--")
+        page.get_by_role("button", name="Go to the reading options").click()
+        expect(page.get_by_label("Unreadable rows")).to_be_focused()
+        page.get_by_label("Unreadable rows").select_option("true")
+        page.get_by_role("button", name="Create the project").click()
+        page.get_by_role("group", name="Column of one end").get_by_role("button", name="maker").click()
+        page.get_by_role("group", name="Column of the other end").get_by_role("button", name="broker").click()
+
+        page.get_by_text("Every duplicate and refused row (1)").click()
+        expect(page.get_by_role("row", name="deals.csv line 4 Refused")).to_be_visible()
+    with Project(path) as project:
+        assert sorted(project.collection().ids) == ["1", "2", "8", "9"]
+        assert project.settings.classes == ("honest", "suspect")
+
+
+def test_files_are_added_near_matches_merged_and_criteria_changed(page, path):
+    Project.create(path, EXAMPLES / "library.ris").close()
+    with serving(path) as url:
+        page.goto(f"{url}#files")
+        drop(page, {"export.csv": (EXAMPLES / "database.csv").read_bytes()})
+        drop(page, {"export.csv": b"id,title,included\nX1,One more paper,\n"})
+        page.get_by_text("Reading options").click()
+        page.get_by_label("Column of earlier decisions").fill("included")
+        page.get_by_role("button", name="Add to the project").click()
+        expect(page.get_by_role("row", name="export (2).csv 1 1 0 0")).to_be_visible()
+        expect(page.get_by_text("Imported 2 decisions")).to_be_visible()
+
+        items = page.locator(".figures .tone-accent dd")
+        page.get_by_role("button", name="Merge: they are the same").click()
+        expect(items).to_have_text("15")
+        page.get_by_role("button", name="Keep them apart").click()
+        expect(items).to_have_text("16")
+
+        page.get_by_role("link", name="Settings").click()
+        page.get_by_label("Criteria").fill("Trials only")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator("aside")).to_contain_text("Trials only")
+
+
+def test_a_folder_of_images_with_vectors_is_judged_by_its_pictures(page, path, tmp_path):
+    (tmp_path / "photos").mkdir()
+    for shade in range(6):
+        Image.new("L", (8, 8), 40 * shade).save(tmp_path / "photos" / f"{shade} #?.png")
+    np.save(tmp_path / "vectors.npy", np.arange(12.0).reshape(6, 2))
+    with serving(path) as url:
+        page.goto(url)
+        page.locator("input[webkitdirectory]").set_input_files(tmp_path / "photos")
+        page.locator("input[multiple]").set_input_files(tmp_path / "vectors.npy")
+        page.get_by_role("button", name="Create the project").click()
+        page.get_by_role("button", name="Start judging").click()
+        open_item(page)
+        expect(page.locator("article img")).to_have_js_property("naturalWidth", 8)
+
+
+def test_peoples_text_stays_text_and_every_view_fits_a_phone(page, path, tmp_path):
+    markup = "<img src=x onerror=alert(1)><b>=1+1</b>"
+    rows = [f"{n}/{markup},{markup} {n},{markup} {'unbroken' * 40 * n},{markup}" for n in range(1, 6)]
+    (tmp_path / "odd.csv").write_text("\n".join([f"id,title,abstract,{markup}", *rows]), encoding="utf-8")
+    Project.create(path, tmp_path / "odd.csv", criteria=markup).close()
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.emulate_media(color_scheme="dark")
+    with serving(path) as url:
+        page.goto(url)
+        open_item(page)
+        place = page.get_by_role("button", name="Yes").bounding_box()
+        page.get_by_label("Note").fill(markup)
+        page.keyboard.press("Enter")
+        answer(page, "y")
+        open_item(page)
+        expect(page.locator("article h1")).to_contain_text(markup)
+        assert page.get_by_role("button", name="Yes").bounding_box() == place
+
+        for view in VIEWS:
+            page.get_by_role("navigation").get_by_role("link", name=view).click()
+            expect(page).to_have_title(f"{view} · review · sigmasearch")
+            page.wait_for_selector("main h1")
+            if view == "Judge":
+                page.wait_for_selector(".neighbour-list")
+            if view == "Find":
+                page.keyboard.type("<b>=1+1\n")
+                expect(page.locator(".entry")).to_have_count(5)
+            expect(page.locator("main img, main b")).to_have_count(0)
+            spill = "all => Math.max(...all.map(each => each.scrollWidth - each.clientWidth))"
+            assert page.locator("html, main, .reading").evaluate_all(spill) == 0, view
+        expect(page.locator("body")).to_have_css("background-color", "rgb(20, 22, 26)")
