@@ -69,6 +69,15 @@ def test_topics_join_items_that_share_no_word():
     assert topics[0] @ topics[1] > max(topics[0] @ topics[2], topics[0] @ topics[3]) + 0.2
 
 
+def test_topics_from_a_sample_place_all_the_items(monkeypatch):
+    random, groups = np.random.default_rng(0), np.arange(300) % 3
+    texts = [" ".join(f"g{group}w{word}" for word in random.integers(30, size=20)) for group in groups]
+    monkeypatch.setattr("sigmasearch.collection.text._TOPIC_SAMPLE", 60)
+    topics = text_features(Collection.from_texts(texts)).topics
+    likeness, together = topics @ topics.T, groups[:, None] == groups
+    assert likeness[together].min() > likeness[~together].max()
+
+
 def test_cached_features_are_identical_and_load_without_heavy_imports(tmp_path):
     items = Collection.from_texts(["one two", "two three", ""], titles=["a", "a", ""])
     plain = text_features(items)

@@ -21,6 +21,7 @@ WHOLE_WORD_WEIGHT = 0.4  # A long word counts mostly by its stem.
 _TOPICS = 96
 _TOPIC_DECAY = 50  # Later topics fade out, since any sharp cut-off would be arbitrary.
 _POWER_STEPS = 4
+_TOPIC_SAMPLE = 12_000  # Items enough to find the topics that all the others are then placed among.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +93,7 @@ def _compute(items: Collection) -> Arrays:
     # Most pairs occur once, and so link no items. Single words stay, for a query may name them.
     kept = (frequencies > 1) | (kinds != PAIR)
     kept_in_titles = (title_frequencies > 1) & (kinds != PAIR)
-    topics = _topics(whole[:, frequencies >= max(2, count / 1000)].astype(np.float64))
+    topics = _topics(whole[:, frequencies >= max(2, count / 1000)])
     whole, titles = whole[:, kept], titles[:, kept_in_titles] * np.float32(np.sqrt(TITLE_SHARE))
     weights = sparse.hstack([whole, titles], format="csr")
     return {
@@ -126,17 +127,21 @@ def _weigh(counts: sparse.csr_array, kind_weights: Vector) -> tuple[Indices, Any
 
 def _topics(weights: sparse.csr_array) -> Matrix:
     """Each item's direction among the leading singular vectors, found by subspace iteration."""
-    if weights.nnz == 0:
-        return np.zeros((weights.shape[0], 1))
-    image = np.random.default_rng(0).standard_normal((weights.shape[0], min(_TOPICS + 20, weights.shape[0])))
-    with progress.task("Finding topics", _POWER_STEPS) as advance:
+    random, count = np.random.default_rng(0), weights.shape[0]
+    sample = weights[np.sort(random.permutation(count)[:_TOPIC_SAMPLE])].astype(np.float64)
+    if sample.nnz == 0:
+        return np.zeros((count, 1))
+    image = random.standard_normal((sample.shape[0], min(_TOPICS + 20, count)))
+    with progress.task("Finding topics", _POWER_STEPS + 1) as advance:
         for _ in range(_POWER_STEPS):
             basis = linalg.qr(image, mode="economic", overwrite_a=True, check_finite=False)[0]
-            image = weights @ (weights.T @ basis)
+            loadings = sample.T @ basis
+            image = sample @ loadings
             advance(1)
-    values, vectors = np.linalg.eigh(basis.T @ image)
-    leading = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:_TOPICS]
-    topics = image @ (vectors[:, leading] / np.sqrt(values[leading]))
+        values, vectors = np.linalg.eigh(basis.T @ image)
+        leading = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:_TOPICS]
+        rotation = vectors[:, leading] / np.sqrt(values[leading])
+        topics = (image if count <= _TOPIC_SAMPLE else weights @ loadings) @ rotation
     # What all texts share says how long an item is, and not what it is about.
     common = topics.mean(axis=0)
     topics -= np.outer(topics @ common, common / (common @ common))

@@ -81,7 +81,7 @@ def _saturated(scores: Vector) -> Vector:
 
 
 def _averaged_fit(names: tuple[str, ...], held_out: Matrix, labels: Vector) -> tuple[Vector, Vector]:
-    """Weights averaged over each set of useful sources by its evidence, and each source's chance of being in it."""
+    """Weights averaged over the sets of useful sources by their evidence, and each source's chance of use."""
     labels, candidates = np.ascontiguousarray(labels), _candidates(names)
     if len(candidates) == 1:
         included, _, centre, precision, _ = candidates[0]
