@@ -108,6 +108,10 @@ def test_bare_titles_are_not_buried():
     assert scores[bare].mean() > scores[~bare].mean() - 0.1
 
 
+def test_no_item_looks_likely_before_anything_is_known():
+    assert Search(ITEMS).relevance().max() < 0.05
+
+
 def test_probabilities_fall_back_to_the_base_rate_when_text_is_useless():
     random = np.random.default_rng(0)
     search = Search(Collection.from_texts(abstracts(1200)[0]))

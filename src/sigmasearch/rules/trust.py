@@ -13,7 +13,7 @@ from sigmasearch.rules.link_signals import LinkSignals, link_posterior
 
 # Log odds of an average item, and per unit of a content score: what to expect, and how far to doubt it.
 # Leave-one-out scores understate the slope, as each item was picked for scoring well; so its prior is firm.
-CONTENT_LEVEL, LEVEL_SPREAD = -4.8, 1.1
+CONTENT_LEVEL, LEVEL_SPREAD = -4.3, 1.1
 CONTENT_WEIGHT, CONTENT_SPREAD = 3.7, 0.5
 SATURATION = 1.2  # Beyond this many standard deviations, log odds grow ever more slowly.
 BESIDE_TEXT = 0.3  # Vectors and columns are expected to add little to text.
@@ -41,7 +41,11 @@ class Trust:
         if self.contents:
             from sigmasearch.rules.content_signals import content_signal
 
-            signals = [[*map(_saturated, content_signal(each, query))] for each in self.contents.values()]
+            signals, hits = [], labels.sum()
+            for name, source in self.contents.items():
+                # Scores from few hits mean less. With none and no query, they only spread the picks out.
+                worth = (hits + 2) / (hits + 6) if hits or (query and name == "text") else 0.05
+                signals.append([worth * _saturated(scores) for scores in content_signal(source, query)])
             self._scores = [scores for scores, _ in signals]
             held_out = np.column_stack([held_out, *(left_out for _, left_out in signals)])
         self.names = ("links",) * (self.field is not None) + tuple(self.contents)
