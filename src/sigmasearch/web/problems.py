@@ -4,6 +4,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from sigmasearch.errors import InputError, SigmaSearchError, UnknownIdError
 from sigmasearch.formats.options import ColumnChoiceError
@@ -24,6 +25,7 @@ class Problem(BaseModel):
 
 def handle_problems(app: FastAPI) -> None:
     app.add_exception_handler(RequestValidationError, _malformed)
+    app.add_exception_handler(ClientDisconnect, lambda *_: _response(400, "The upload broke off."))
     for kind in (SigmaSearchError, OSError, MemoryError):
         app.add_exception_handler(kind, _failed)
 

@@ -12,7 +12,7 @@ from sigmasearch.project import Project, WorkAhead
 from sigmasearch.project.views import ImportSummary
 from sigmasearch.web.uploads import Uploads
 
-CLOSING_SECONDS = 5
+CLOSING_SECONDS = 2  # Judgements are on disk already, so Ctrl-C need not wait for a long set-up.
 
 
 class Workspace:
@@ -44,14 +44,8 @@ class Workspace:
 
     def close(self) -> None:
         self.uploads.close()
-        # Judgements are on disk already. The model's cache is worth a short wait, but not a whole set-up.
-        closing = threading.Thread(target=self._close_project, daemon=True)
-        closing.start()
-        closing.join(CLOSING_SECONDS)
-
-    def _close_project(self) -> None:
         if self._ahead is not None:
-            self._ahead.stop()
+            self._ahead.stop(CLOSING_SECONDS)
         if self._project is not None:
             self._project.close()
 
