@@ -33,6 +33,8 @@ class Goal(ABC):
 
     supplies: ClassVar[tuple[str, ...]]
     """What rules may need of this goal's posterior."""
+    default_field: ClassVar[GaussianField] = ScaleFreeField()
+    """The model for links alone that suits the default rule. Other rules get the papers' settings."""
     repeats = False
     """Whether a judged item can be asked again."""
 
@@ -90,7 +92,7 @@ class Goal(ABC):
             return self._blend()
         if items.links is None:
             raise InputError("These items have no links, text, vectors or feature columns to learn from.")
-        return ScaleFreeField() if rule is None else GaussianField()
+        return self.default_field if rule is None else GaussianField()
 
     def _blend(self) -> Model:
         from sigmasearch.model.blend import Blend

@@ -9,13 +9,20 @@ from sigmasearch.arrays import Matrix
 from sigmasearch.errors import InputError
 from sigmasearch.goals.base import Goal
 from sigmasearch.model.answers import Answer
-from sigmasearch.rules import Rule, SigmaOptimal
+from sigmasearch.model.field import ScaleFreeField
+from sigmasearch.model.readout import class_probabilities, class_shares, plain_shares
+from sigmasearch.rules import Decisive, Rule
 
 
 class Classification(Goal):
-    """Ask for the item whose class teaches most, and predict the classes of the rest."""
+    """Ask for the item whose class teaches most, and predict the classes of the rest.
 
-    supplies = ("classes",)
+    `readout="harmonic"` reads classes and shares straight from the posterior mean, as the poster does.
+    `Goal` has the other settings.
+    """
+
+    supplies = ("classes", "an output per class")
+    default_field = ScaleFreeField(regularization=0.005, noise_variance=0.1)
 
     def __init__(
         self,
@@ -39,7 +46,7 @@ class Classification(Goal):
         return (1 / len(self.classes),) * len(self.classes), True
 
     def _default_rule(self) -> Rule:
-        return SigmaOptimal()
+        return Decisive()
 
     def _encode(self, answer: Any, earlier: Answer | None) -> Answer:
         try:
@@ -49,11 +56,11 @@ class Classification(Goal):
 
     def predict_proba(self) -> Matrix:
         """Items × classes. A judged item has its given class."""
-        means = self.posterior.means
-        chances = (
-            np.maximum(means, 1e-300) if self.readout == "harmonic" else np.exp(means - means.mean(axis=0))
-        )
-        chances /= chances.sum(axis=1, keepdims=True)
+        if self.readout == "harmonic":
+            chances = np.maximum(self.posterior.means, 1e-300)
+            chances /= chances.sum(axis=1, keepdims=True)
+        else:
+            chances = class_probabilities(self.posterior)
         chances[self._answers.positions] = self._answers.values
         return chances
 
@@ -65,5 +72,5 @@ class Classification(Goal):
 
     def proportions(self) -> dict[Hashable, float]:
         """The estimated share of each class among all the items."""
-        shares = self.posterior.means.mean(axis=0)
-        return dict(zip(self.classes, (shares / shares.sum()).tolist(), strict=True))
+        shares = (plain_shares if self.readout == "harmonic" else class_shares)(self.posterior)
+        return dict(zip(self.classes, shares.tolist(), strict=True))

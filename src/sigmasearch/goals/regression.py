@@ -10,7 +10,7 @@ from sigmasearch.goals.base import Goal
 from sigmasearch.model.answers import Answer
 from sigmasearch.model.level import centred_mean, fitted_scale
 from sigmasearch.model.prior import Model
-from sigmasearch.rules import Rule, VOptimal
+from sigmasearch.rules import Rule, SigmaOptimal
 from sigmasearch.settings import check_number
 
 
@@ -32,7 +32,7 @@ class Regression(Goal):
         return super()._default_model(rule)
 
     def _default_rule(self) -> Rule:
-        return VOptimal()
+        return SigmaOptimal()  # V-optimality wins on draws from the prior, but not on real targets.
 
     def _encode(self, answer: Any, earlier: Answer | None) -> Answer:
         check_number("The answer", bool(answer) if isinstance(answer, np.bool_) else answer)

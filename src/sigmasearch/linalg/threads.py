@@ -46,4 +46,8 @@ def in_parallel(work: Callable[[int, int], Result], count: int) -> list[Result]:
     parts = max(1, min(thread_count(), count))
     edges = [count * part // parts for part in range(parts + 1)]
     others = [_pool(os.getpid()).submit(work, edges[part], edges[part + 1]) for part in range(1, parts)]
-    return [work(edges[0], edges[1]), *(other.result() for other in others)]
+    results = [work(edges[0], edges[1])]
+    for part, other in enumerate(others, start=1):
+        # On a busy machine a worker may not have woken yet; doing its part is quicker than waiting.
+        results.append(work(edges[part], edges[part + 1]) if other.cancel() else other.result())
+    return results

@@ -80,17 +80,30 @@ class FieldPrior(Prior):
         degrees = self.links.sum(axis=1)
         return np.where(degrees > 0, degrees, 1.0)
 
+    @cached_property
+    def standing(self) -> np.ndarray:
+        """Each item's log degree, and in a second row its neighbours' average, both standardised."""
+        own = np.log1p(self.links.sum(axis=1))
+        rows = np.array([own, self.links @ own / self.degrees])
+        rows -= rows.mean(axis=1, keepdims=True)
+        return (rows / np.maximum(rows.std(axis=1, keepdims=True), 0.1)).astype(np.float32)
+
+    @cached_property
+    def omega(self) -> float:
+        """ω₀, which is never exactly 0."""
+        return float(self.settings.regularization or VANISHING * self.links.data.min(initial=1.0))
+
     @property
     def _set_up_key(self) -> Hashable:
         return type(self), self.settings.regularization, self.settings.normalized, self.requested_solver
 
     def _ground_and_scale(self) -> tuple[Vector, Vector | None]:
-        omega = self.settings.regularization or VANISHING * self.links.data.min(initial=1.0)
+        omega = self.omega
         if self.settings.normalized:
             # The normalised precision is D^(-1/2) (L + ω₀D) D^(-1/2); an isolated item keeps the I in it.
             isolated = np.diff(self.links.indptr) == 0
             return omega * self.degrees + isolated, np.sqrt(self.degrees)
-        return np.full(len(self.items), float(omega)), None
+        return np.full(len(self.items), omega), None
 
     @cached_property
     def _field(self) -> "Field":
@@ -146,7 +159,7 @@ class FieldPrior(Prior):
         size = sizes[labels].astype(np.float64)
         total = np.bincount(labels, clamped.row_sums)[labels]
         spread = clamped.variance - 2 * clamped.row_sums / size + total / size**2
-        infinite = math.sqrt(VANISHING) / self._ground_and_scale()[0][0]
+        infinite = math.sqrt(VANISHING) / self.omega
         return Components(size, np.where(size > 1, spread, 0.0), infinite)
 
     def condition(self, observations: Mapping[int, Observation], baseline: tuple[float, ...]) -> Conditional:

@@ -17,7 +17,7 @@ class ImpactPrior(FieldPrior):
 
     def __init__(self, items: Collection, kappa: float, omega: float, pi: float, solver: SolverName) -> None:
         super().__init__(items, GaussianField(regularization=omega, prior_mean=pi), solver)
-        self.kappa, self.omega, self.pi = kappa, omega, pi
+        self.kappa, self.pi = kappa, pi
 
     @property
     def _set_up_key(self) -> Hashable:

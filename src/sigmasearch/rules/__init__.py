@@ -7,6 +7,7 @@ from sigmasearch.rules.design import EOptimal, InformationGain, MutualInformatio
 from sigmasearch.rules.impact import Impact
 from sigmasearch.rules.rewards import Optimistic
 from sigmasearch.rules.search import GPSelect, Greedy, Random, SOpt, SOptTopK, SOptTT
+from sigmasearch.rules.tempered import Decisive, Representative
 
 BY_NAME: dict[str, type] = {
     "adaptive": Adaptive,
@@ -18,6 +19,8 @@ BY_NAME: dict[str, type] = {
     "greedy": Greedy,
     "random": Random,
     "optimistic": Optimistic,
+    "decisive": Decisive,
+    "representative": Representative,
     "sigma-optimal": SigmaOptimal,
     "v-optimal": VOptimal,
     "e-optimal": EOptimal,
@@ -30,6 +33,7 @@ BY_NAME: dict[str, type] = {
 __all__ = [
     "BY_NAME",
     "Adaptive",
+    "Decisive",
     "EOptimal",
     "ExpectedError",
     "GPSelect",
@@ -39,6 +43,7 @@ __all__ = [
     "MutualInformation",
     "Optimistic",
     "Random",
+    "Representative",
     "Rule",
     "SOpt",
     "SOptTT",

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from sigmasearch.arrays import Mask, Vector
 from sigmasearch.model.posterior import Posterior
+from sigmasearch.rules.refinement import prepare_pick
 from sigmasearch.rules.ties import first_best
 
 
@@ -33,7 +34,8 @@ class Adaptive:
 
     def choose(self, posterior: Posterior, askable: Mask) -> int:
         # Variances only shape a small bonus, so estimated ones need no refinement to rank by.
-        best = first_best(self.score(posterior), askable)
+        scores = self.score(posterior)
+        best = first_best(scores, askable)
         if not posterior.prior.is_kernel and posterior.is_current and posterior.variance_range is not None:
-            posterior.column(best)  # Makes the pick's own variance exact; the coming update reuses it.
+            prepare_pick(posterior, best, scores, askable)
         return best

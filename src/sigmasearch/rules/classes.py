@@ -7,7 +7,9 @@ import numpy as np
 
 from sigmasearch.arrays import Mask, Matrix, Vector
 from sigmasearch.model.posterior import Posterior
+from sigmasearch.model.readout import margins
 from sigmasearch.rules.design import SigmaOptimal
+from sigmasearch.rules.refinement import for_their_columns
 from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
@@ -18,17 +20,6 @@ def class_means(posterior: Posterior) -> Matrix:
     """Classes × items."""
     mean = posterior.mean
     return mean.T if mean.ndim == 2 else np.array([1 - mean, mean])
-
-
-def margins(scores: Matrix) -> Vector:
-    """The gap between the two highest rows, in each column."""
-    best, second = np.maximum(scores[0], scores[1]), np.minimum(scores[0], scores[1])
-    for row in scores[2:]:
-        np.maximum(second, np.minimum(best, row), out=second)
-        np.maximum(best, row, out=best)
-    gaps = best - second
-    gaps[gaps < 1e-12] = 0  # Exact ties must not fall by rounding.
-    return gaps
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +65,7 @@ class ExpectedError:
             candidates = candidates[np.argsort(-promise[candidates], kind="stable")[:count]]
         means = np.ascontiguousarray(class_means(posterior))
         scores = np.zeros(len(askable))
-        for position in candidates.tolist():
+        for position in for_their_columns(posterior, candidates.tolist()):
             column = posterior.column(position)
             if (total := column[position] + posterior.noise) > 0:
                 scores[position] = expected_best(means, column / total, position)

@@ -46,14 +46,8 @@ class LinkSignals:
 
     def __init__(self, prior: FieldPrior) -> None:
         self._links, self._degrees = prior.links, prior.degrees
-        self._standing = prior.items.derived(("standing", type(prior)), self._standing_features)
+        self._standing = prior.standing
         self._reset()
-
-    def _standing_features(self) -> np.ndarray:
-        own = np.log1p(self._links.sum(axis=1))
-        features = np.array([own, self._links @ own / self._degrees])
-        features -= features.mean(axis=1, keepdims=True)
-        return (features / np.maximum(features.std(axis=1, keepdims=True), 0.1)).astype(np.float32)
 
     def _reset(self) -> None:
         self._counts = np.zeros((4, len(self._degrees)), dtype=np.float32)

@@ -1,0 +1,110 @@
+"""From a posterior over class indicators to class scores, probabilities and shares."""
+
+import numpy as np
+
+from sigmasearch.arrays import Matrix, Vector
+from sigmasearch.model.field import FieldPrior
+from sigmasearch.model.posterior import Posterior
+
+# A field's means are mostly each class's overall level, which follows the hubs that happen to be judged.
+# Removing all of it would leave nothing in a component whose answers agree.
+LEVEL_REMOVED = 0.9
+EXPECTED_SHARPNESS = 2.5  # Log odds between the two likeliest classes at the average margin.
+
+
+def class_scores(posterior: Posterior) -> Matrix:
+    """Classes × items: the means, less most of each class's level where the prior is a field."""
+    means = posterior.means.T
+    if posterior.prior.is_kernel or not posterior.answers:
+        return means
+    reached = _reached(posterior)
+    return means - LEVEL_REMOVED * np.outer(_levels(posterior, means.sum(axis=1), reached), reached)
+
+
+def margins(scores: Matrix) -> Vector:
+    """The gap between the two highest rows, in each column."""
+    best, second = np.maximum(scores[0], scores[1]), np.minimum(scores[0], scores[1])
+    for row in scores[2:]:
+        np.maximum(second, np.minimum(best, row), out=second)
+        np.maximum(best, row, out=best)
+    gaps = best - second
+    gaps[gaps < 1e-12] = 0  # Exact ties must not fall by rounding.
+    return gaps
+
+
+def class_probabilities(posterior: Posterior) -> Matrix:
+    """Items × classes: a softmax of the scores, as sharp as the left-out answers bear out."""
+    from scipy.special import log_softmax, softmax
+
+    answers, scores = posterior.answers, class_scores(posterior)
+    gaps = margins(scores)
+    log_odds = np.zeros_like(scores)
+    if gaps.any():
+        doubt = np.linspace(-3, 3, 61)
+        sharpness = EXPECTED_SHARPNESS / gaps[gaps > 0].mean() * np.exp(0.5 * doubt)
+        left_out, labels = _left_out_scores(posterior)
+        fits = [(log_softmax(each * left_out, axis=1) * labels).sum() for each in sharpness]
+        log_odds = softmax(np.array(fits) - doubt**2 / 2) @ sharpness * scores
+        if isinstance(prior := posterior.prior, FieldPrior):
+            # The judged items are mostly hubs, whose many links make them easier than the rest.
+            log_odds *= np.sqrt(np.minimum(prior.degrees / prior.degrees[answers.positions].mean(), 1))
+    # Where no answer reaches, only the frequencies of the classes are known.
+    log_odds[:, gaps == 0] += np.log(answers.values.sum(axis=0) + 1)[:, None]
+    return softmax(log_odds, axis=0).T
+
+
+def class_shares(posterior: Posterior) -> Vector:
+    """The judged items' classes, and for the rest an average of the answers, weighted by whom each stands for."""
+    answers, size = posterior.answers, len(posterior.means)
+    noise = _noise(posterior)
+    if not answers or not noise.all():
+        return plain_shares(posterior)
+    weights = np.maximum(posterior.row_sums[answers.positions] / noise, 1e-12)
+    # One label is a noisy witness for a large region, so a sample that is evenly spread counts evenly.
+    evenness = weights.mean() ** 2 / (weights**2).mean()
+    weights **= 1 - evenness
+    return (
+        answers.values.sum(axis=0) + (size - len(answers)) * weights @ answers.values / weights.sum()
+    ) / size
+
+
+def plain_shares(posterior: Posterior) -> Vector:
+    """The poster's estimate: the average posterior mean."""
+    shares = np.maximum(posterior.means.mean(axis=0), 1e-300)
+    return shares / shares.sum()
+
+
+def _noise(posterior: Posterior) -> Vector:
+    observations = posterior.observations
+    return np.array([observations[position].noise for position in posterior.answers.current])
+
+
+def _reached(posterior: Posterior) -> Vector:
+    """The share of each item's mean that comes from answers and not from the prior."""
+    prior = posterior.prior
+    assert isinstance(prior, FieldPrior)
+    if prior.settings.normalized:
+        return np.ones(len(prior.items))
+    return np.maximum(1 - prior.omega * posterior.row_sums, 0)
+
+
+def _levels(posterior: Posterior, totals: Matrix, reached: Vector) -> Matrix:
+    """Each class's average mean where answers reach, from its total over all items."""
+    baseline = np.array(posterior.baseline)
+    return baseline + (totals - len(reached) * baseline) / max(reached.sum(), 1e-9)
+
+
+def _left_out_scores(posterior: Posterior) -> tuple[Matrix, Matrix]:
+    """Each answered item's scores had it not been answered, and its answer. None where answers are exact."""
+    noise = _noise(posterior)
+    room = noise - posterior.variance[posterior.answers.positions]
+    usable = room > 1e-6 * noise
+    judged, labels = posterior.answers.positions[usable], posterior.answers.values[usable]
+    shifts = (posterior.means[judged] - labels) / room[usable, None]
+    scores = labels + shifts * noise[usable, None]
+    if not posterior.prior.is_kernel:
+        reached = _reached(posterior)
+        totals = posterior.means.sum(axis=0) + shifts * posterior.row_sums[judged, None]
+        still_reached = np.maximum(1 - (1 - reached[judged]) * noise[usable] / room[usable], 0)
+        scores -= LEVEL_REMOVED * still_reached[:, None] * _levels(posterior, totals, reached)
+    return scores, labels
