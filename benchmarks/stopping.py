@@ -22,7 +22,7 @@ from sigmasearch.goals import stopping
 
 TARGET = 0.95
 CACHE = Path(tempfile.gettempdir()) / "sigmasearch-search-orders"
-GRAPHS = ("places", "citations", "cora", "amazon_photo", "pubmed")
+GRAPH_STARTS = {"places": 3, "citations": 1, "cora": 4, "amazon_photo": 2, "pubmed": 1}
 
 
 @dataclass(frozen=True)
@@ -55,22 +55,22 @@ def _load(name):
 
 
 def tasks():
-    """Every class of each graph is a task, except in places and citations, which have one target."""
+    """Every class of each graph is a task, except in places, which has one target."""
 
     def of_graph(group, name, starts):
-        chosen = {"places": ["1"], "citations": ["nips"]}.get(name) or np.unique(_load(name)[1])
+        chosen = ["1"] if name == "places" else np.unique(_load(name)[1])
         return [Task(group, name, str(relevant), start) for relevant in chosen for start in range(starts)]
 
     def of_reviews(group):
         return [Task(group, name, "", start) for name in data.review_names() for start in range(5)]
 
     return [
-        *(task for name in GRAPHS for task in of_graph("graphs", name, 3)),
+        *(task for name, starts in GRAPH_STARTS.items() for task in of_graph("graphs", name, starts)),
         *of_reviews("reviews"),
-        *of_graph("citeseer", "citeseer", 6),
-        *of_graph("twitch_engb", "twitch_engb", 10),
+        *of_graph("citeseer", "citeseer", 5),
+        *of_graph("twitch_engb", "twitch_engb", 5),
         *of_reviews("random order"),
-        *(task for name in ("places", "cora") for task in of_graph("random order", name, 3)),
+        *(task for name in ("places", "cora") for task in of_graph("random order", name, 4)),
     ]
 
 

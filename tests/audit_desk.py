@@ -5,6 +5,14 @@ import numpy as np
 from sigmasearch.goals import stopping
 from sigmasearch.goals.stopping import DRAWN, PICKED
 
+TOPICS = ["heart valve surgery", "soil erosion rates", "galaxy cluster mass"]
+
+
+def records(path, numbers):
+    rows = [f"r{n},Study {n} of {TOPICS[n % 3]},Results on {TOPICS[n % 3]} {n},10.1/{n}" for n in numbers]
+    path.write_text("\n".join(["id,title,abstract,doi", *rows]), encoding="utf-8")
+    return path
+
 
 def labels(items, found, hidden=0):
     """Relevant items first, where the picks will meet them, and the hidden ones last."""

@@ -1,14 +1,9 @@
 """The audit's guarantees through a project, where hand-outs and duplicates come into it."""
 
 import pytest
+from audit_desk import records
 
 from sigmasearch.project import Project
-
-
-def records(path, numbers):
-    rows = [f"r{n},Study {n},{'heart valve' if n < 20 else 'soil erosion'} results,10.1/{n}" for n in numbers]
-    path.write_text("\n".join(["id,title,abstract,doi", *rows]), encoding="utf-8")
-    return path
 
 
 @pytest.fixture

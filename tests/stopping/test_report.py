@@ -2,6 +2,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from audit_desk import TOPICS, records
 
 from sigmasearch.cli.app import main
 from sigmasearch.errors import InputError
@@ -9,7 +10,6 @@ from sigmasearch.project import Project
 from sigmasearch.project.report import report_html, write_report
 
 HOSTILE = "</style><script>alert(1)</script><img src=x> & 'é'"
-TOPICS = ["heart valve surgery", "soil erosion rates", "galaxy cluster mass"]
 
 
 class Page(HTMLParser):
@@ -29,12 +29,6 @@ class Page(HTMLParser):
 
     def after(self, label):
         return self.texts[self.texts.index(label) + 1]
-
-
-def records(path, numbers):
-    rows = [f"r{n},Study {n} of {TOPICS[n % 3]},Results on {TOPICS[n % 3]} {n},10.1/{n}" for n in numbers]
-    path.write_text("\n".join(["id,title,abstract,doi", *rows]), encoding="utf-8")
-    return path
 
 
 @pytest.fixture
