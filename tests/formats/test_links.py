@@ -33,7 +33,7 @@ PATH = {("1", "2"): 1.5, ("2", "3"): 2.0}
         "node1,node2,weight\n1,2,1\n2,1,.5\n2,3,2e0\n",
         "from_account,from_name,to_account,to_name,weight\n1,a,2,b,1.5\n2,b,3,c,2\n",
         "who,whom,weight\n1,2,1.5\n2,3,2\nTotal,,3.5\n",
-        "1,2,1.5\n2,3,2\n",
+        "1,2,1.500\n2,3,2\n",
         "1;2;1,5\n2;3;2\n",
         "My first network of friends\n\n1 2 1.5\n2 3 2\n",
         "1 2 1,5\n2 3 2\n",

@@ -239,6 +239,15 @@ def test_features_leave_out_ids_decisions_and_bookkeeping():
         read(frame, feature_columns=["churned"], label_column="churned")
 
 
+def test_y_is_a_feature_only_as_a_coordinate(saved):
+    assert read(saved("x,y\n1.5,2\n2.5,3\n0.1,7\n")).feature_columns == ("x", "y")
+    assert read(saved("x,y\n1.5,0\n2.5,1\n0.1,1\n3,0\n")).feature_columns == ("x",)
+
+
+def test_a_first_row_of_measurements_is_not_a_header(saved):
+    assert read(saved("1.5,2\n2.5,3\n")).fields == {"column 1": ["1.5", "2.5"], "column 2": ["2", "3"]}
+
+
 def test_totals_and_units_are_not_records(saved):
     records = read_records(saved("account,mass\n,kg\na,1\nb,2\nTotal,3\n"))
     assert (records.ids, len(records.notes)) == (["a", "b"], 2)

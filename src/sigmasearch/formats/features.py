@@ -37,7 +37,8 @@ def choose_features(table: Table, roles: dict[str, str], taken: set[str]) -> tup
     for column in table.columns:
         if column in taken or _is_bookkeeping(column):
             continue
-        if names.is_decision_name(column) or _holds_decisions(table, column, has_text):
+        is_named_so = names.is_decision_name(column) and not _is_coordinate(table, column)
+        if is_named_so or _holds_decisions(table, column, has_text):
             withheld.append(column)
         elif _is_informative(table, column):
             features.append(column)
@@ -56,6 +57,12 @@ def _is_bookkeeping(column: str) -> bool:
     return names.fold(column) in names.BOOKKEEPING or (
         bool(parts) and (parts[-1] in names.ID_WORDS or parts[0] in ("id", "unnamed"))
     )
+
+
+def _is_coordinate(table: Table, column: str) -> bool:
+    """Whether "y" goes with an "x", and is not a class."""
+    has_x = names.fold(column) == "y" and bool(names.matching(table.columns, ["x"]))
+    return has_x and table.frame.get_column(column).n_unique() > min(10, len(table) // 2)
 
 
 def _holds_decisions(table: Table, column: str, has_text: bool) -> bool:

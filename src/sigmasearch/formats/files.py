@@ -34,7 +34,7 @@ _SIGNATURES = {
 }
 # Tried in order on the start of the text. The first pattern allows for a database's banner.
 _TEXT_FORMATS = {
-    "RIS": r"\A(?:[^\n\"]*\n|Content:.*\n){0,40}? ?TY(?: {1,2}|\t)[-–] ",
+    "RIS": r"\A(?:[^\n\"]*\n|Content:.*\n){0,40}? ?TY(?: {1,2}|\t)[-–] [\w ]*\n",
     "MEDLINE": r"\A(?:[^\n\"]*\n){0,10}?PMID[-–] ",
     "Web of Science": r"\A\s*(?:FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z][A-Z0-9] )",
     "Matrix Market": r"(?i)\A\s*%%?MatrixMarket",

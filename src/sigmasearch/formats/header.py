@@ -90,14 +90,14 @@ def _is_number(cell: str) -> bool:
 
 def names_columns(rows: Sequence[Row], expected: Expected, options: Options) -> bool:
     """Whether the first of these rows is a header, and not data."""
-    if not expected.plain_list:
-        return options.header is not False
     if options.header is not None:
         return options.header
     first = [cell.strip() for cell in rows[0]]
     below = [[cell.strip() for cell in row] for row in rows[1:] if filled(row)]
     if len(first) > 3 and [cell for cell in first if cell] == list(map(str, range(filled(first)))):
         return True  # A data frame's default column names.
+    if not expected.plain_list:  # Years may name columns, but 1.5 does not.
+        return not (all(map(_is_number, first)) and not all(map(str.isdigit, first)))
     if any(map(_is_number, first)):
         return False
     if expected.known(first, options) >= 2:

@@ -92,9 +92,12 @@ def table_numbers(table: Table, column: str) -> Vector:
     """A column of a table, where an ambiguous number is an error that names its line."""
     cells = table.frame.get_column(column)
     cells = cells if cells.dtype.is_numeric() else table.text(column)
+    decimal, likely = table.options.decimal, table.decimal
+    # Where commas separate the cells, points are decimal points.
+    if table.format == "CSV" and likely is None and not cells.str.contains(",", literal=True).any():
+        likely = "."
     try:
-        decimal = table.options.decimal
-        return parse_numbers(cells, decimal, likely=None if decimal else table.decimal)
+        return parse_numbers(cells, decimal, likely=None if decimal else likely)
     except AmbiguousNumberError as error:
         raise InputError(f"{table.where(error.row)}: {error}") from None
 
