@@ -64,7 +64,7 @@ def explain_prediction(
 def _closeness(posterior: Posterior, position: int) -> Vector:
     """How much of each answer goes into the item's mean; for exact answers, their prior covariance with it."""
     judged = posterior.answers.positions
-    noise = np.array([posterior.observations[each].noise for each in judged.tolist()])
+    noise = posterior.answer_noise
     if noise.all():
         return np.maximum(posterior.column(position)[judged] / noise, 0)
     return np.maximum(posterior.prior.apply(np.eye(1, len(posterior.means), position)[0])[judged], 0)

@@ -8,7 +8,8 @@ import numpy as np
 from sigmasearch.arrays import Vector
 from sigmasearch.goals.base import Goal
 from sigmasearch.model.answers import Answer
-from sigmasearch.model.level import centred_mean, fitted_scale
+from sigmasearch.model.field import ScaleFreeField
+from sigmasearch.model.level import fitted_scale, stretched_mean
 from sigmasearch.model.prior import Model
 from sigmasearch.rules import Rule, SigmaOptimal
 from sigmasearch.settings import check_number
@@ -22,6 +23,7 @@ class Regression(Goal):
     """
 
     supplies = ("one value", "numbers")
+    default_field = ScaleFreeField(noise_variance=0.05)
     _fits_level = False
 
     def _outputs(self) -> tuple[tuple[float, ...], bool]:
@@ -56,7 +58,7 @@ class Regression(Goal):
     def predict(self, return_std: bool = False) -> Vector | tuple[Vector, Vector]:
         """The expected value of each item, in item order, and optionally its standard deviation."""
         posterior = self.posterior
-        mean = (centred_mean(posterior) if self._fits_level else posterior.mean).copy()
+        mean = stretched_mean(posterior) if self._fits_level else posterior.mean.copy()
         if not return_std:
             return mean
         return mean, np.sqrt(posterior.variance) * ((self._fits_level and fitted_scale(posterior)) or 1.0)

@@ -10,6 +10,7 @@ from sigmasearch.arrays import Matrix, Vector
 from sigmasearch.errors import InputError
 from sigmasearch.goals.base import Goal
 from sigmasearch.model.answers import Answer
+from sigmasearch.model.field import SEARCH_FIELD
 from sigmasearch.model.prior import Model
 from sigmasearch.rules import Adaptive, Rule
 
@@ -26,6 +27,7 @@ class Search(Goal):
     """
 
     supplies = ("one value", "classes", "relevance")
+    default_field = SEARCH_FIELD
 
     def __init__(self, items: Any, *, query: str | None = None, **settings: Any) -> None:
         self.query = query or getattr(settings.get("rule"), "query", None)

@@ -194,5 +194,8 @@ class _ScaleFreePrior(FieldPrior):
         return sparse.csr_array((tempered, links.indices, links.indptr), shape=links.shape)
 
 
+SEARCH_FIELD = ScaleFreeField(regularization=0.0075, noise_variance=0.14, prior_mean=0.1)
+
+
 def default_link_prior(items: Collection, solver: SolverName = "auto") -> FieldPrior:
-    return ScaleFreeField().prior(items, solver)
+    return SEARCH_FIELD.prior(items, solver)

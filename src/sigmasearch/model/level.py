@@ -26,7 +26,7 @@ def fitted_scale(posterior: Posterior) -> float:
     values = answers.values[:, 0]
     if len(values) < 2 or np.ptp(values) <= 1e-12 * np.abs(values).max():
         return 0.0
-    noise = np.array([prior.observe(position, answer).noise for position, answer in answers.current.items()])
+    noise = posterior.answer_noise
     level = values.mean() if prior.mean is None else prior.mean
     if noise.min() > 0:
         # yᵀ(K + noise)⁻¹y, read off the residuals.
@@ -34,3 +34,27 @@ def fitted_scale(posterior: Posterior) -> float:
         return math.sqrt(max(misfit, 0.0) / (len(values) - 1))
     deviation = centred_mean(posterior) - level
     return math.sqrt(max(deviation @ (prior.precision() @ deviation), 0.0) / (len(values) - 1))
+
+
+def stretched_mean(posterior: Posterior) -> Vector:
+    """`centred_mean`, with the unjudged items' spread scaled to fit the left-out answers.
+
+    A field with few labels is nearly flat away from them: it has the right shape, but too little of it.
+    """
+    mean, answers = centred_mean(posterior).copy(), posterior.answers
+    noise = posterior.answer_noise
+    room = noise - posterior.variance[answers.positions]
+    if posterior.prior.is_kernel or np.count_nonzero(usable := room > 1e-6 * noise) < 3:
+        return mean
+    judged, values = answers.positions[usable], answers.values[usable, 0]
+    shifts = (mean[judged] - values) / room[usable]
+    left_out = values + shifts * noise[usable] - mean.mean() - shifts * posterior.row_sums[judged] / len(mean)
+    level, spread = values.mean(), values.var()
+    if spread == 0:
+        return mean
+    left_out -= left_out.mean()
+    # Ridge regression towards a factor of 1, give or take 1.
+    factor = (left_out @ (values - level) + spread) / (left_out @ left_out + spread)
+    stretched = np.clip(mean.mean() + max(factor, 0) * (mean - mean.mean()), values.min(), values.max())
+    stretched[answers.positions] = mean[answers.positions]
+    return stretched

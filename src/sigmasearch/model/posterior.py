@@ -101,6 +101,12 @@ class Posterior:
         return self._observations
 
     @property
+    def answer_noise(self) -> Vector:
+        """The noise of each answered item's observation, in the order of `answers.positions`."""
+        observations = self.observations
+        return np.array([observations[position].noise for position in self.answers.current])
+
+    @property
     def bounds(self) -> dict[Hashable, Any]:
         """Where a rule keeps upper bounds between picks. Emptied whenever a covariance may have grown."""
         self.conditional  # noqa: B018

@@ -56,7 +56,7 @@ def class_probabilities(posterior: Posterior) -> Matrix:
 def class_shares(posterior: Posterior) -> Vector:
     """The judged items' classes, and for the rest an average of the answers, weighted by whom each stands for."""
     answers, size = posterior.answers, len(posterior.means)
-    noise = _noise(posterior)
+    noise = posterior.answer_noise
     if not answers or not noise.all():
         return plain_shares(posterior)
     weights = np.maximum(posterior.row_sums[answers.positions] / noise, 1e-12)
@@ -72,11 +72,6 @@ def plain_shares(posterior: Posterior) -> Vector:
     """The poster's estimate: the average posterior mean."""
     shares = np.maximum(posterior.means.mean(axis=0), 1e-300)
     return shares / shares.sum()
-
-
-def _noise(posterior: Posterior) -> Vector:
-    observations = posterior.observations
-    return np.array([observations[position].noise for position in posterior.answers.current])
 
 
 def _reached(posterior: Posterior) -> Vector:
@@ -96,7 +91,7 @@ def _levels(posterior: Posterior, totals: Matrix, reached: Vector) -> Matrix:
 
 def _left_out_scores(posterior: Posterior) -> tuple[Matrix, Matrix]:
     """Each answered item's scores had it not been answered, and its answer. None where answers are exact."""
-    noise = _noise(posterior)
+    noise = posterior.answer_noise
     room = noise - posterior.variance[posterior.answers.positions]
     usable = room > 1e-6 * noise
     judged, labels = posterior.answers.positions[usable], posterior.answers.values[usable]

@@ -15,12 +15,23 @@ from sigmasearch.model.answers import Answers
 from sigmasearch.model.field import FieldPrior, default_link_prior
 from sigmasearch.model.posterior import Posterior
 
-# Columns: a constant; the field's mean; log degree; the neighbours' log degree; then the square roots of
-# irrelevant and relevant neighbours, and of irrelevant and relevant items two links away.
-EXPECTED_WEIGHTS = np.array([-3.0, 6.0, 0.0, 0.0, -0.3, 0.4, -0.8, 0.8])
-WEIGHT_SPREADS = np.array([2.0, 2.0, 0.3, 0.2, 0.4, 0.4, 0.5, 0.5])
-EXPLORATION = 1.5  # The log odds that the most informative item gets as a bonus at the start.
-EXPLORATION_HALF_LIFE = 50
+# What to expect of each feature's weight, in log odds, and how far to doubt it.
+EXPECTED_WEIGHTS, WEIGHT_SPREADS = np.array(
+    [
+        (-3.0, 1.0),  # a constant
+        (10.0, 4.0),  # the field's mean, less its average over all items
+        (0.22, 0.33),  # log degree
+        (0.0, 0.22),  # the neighbours' log degree
+        (-0.23, 0.45),  # √(irrelevant neighbours)
+        (0.33, 0.45),  # √(relevant neighbours)
+        (-0.85, 0.55),  # √(irrelevant items two links away)
+        (1.05, 0.55),  # √(relevant items two links away)
+        (0.0, 0.55),  # whether no judged item is that near
+    ]
+).T.copy()
+EXPLORATION = 1.8  # The bonus of the most informative item, in log odds, while half the picks hit.
+EXPLORATION_HALF_LIFE = 600
+RECENT = 30
 PENDING_AS_MISS = 0.5  # Spreads a batch out: if an open item misses, its neighbours will look worse.
 
 
@@ -74,17 +85,20 @@ class LinkSignals:
 
     def held_out(self, field: Posterior) -> Matrix:
         """A row of features for each answer, which that answer has not touched."""
-        answers, rows = field.answers, self._rows[: self._answered]
-        _leave_one_out(field.mean, field.variance, field.noise, answers.positions, answers.values, rows)
+        now, answers, rows = field.conditional, field.answers, self._rows[: self._answered]
+        _leave_one_out(
+            field.mean, now.variance, now.row_sums, field.noise, answers.positions, answers.values, rows
+        )
         return rows
 
     def log_odds(self, field: Posterior, weights: Vector, exploration: float) -> Vector:
-        """Weighted features, plus a fading bonus for items that say much about the rest (Σ-optimality)."""
-        limits = field.variance_range  # Unlike `variance`, the limits ignore earlier refinement.
-        bonus = exploration * EXPLORATION / (1 + len(field.answers) / EXPLORATION_HALF_LIFE)
-        reach = _squared_reach(field.row_sums, field.variance if limits is None else limits[1], field.noise)
-        bonus /= max(float(reach.max()), 1e-30) ** 0.5
-        return _weighted(field.mean, self._standing, self._counts, weights, reach, bonus)
+        """Weighted features, plus a bonus for items that say much about the rest (Σ-optimality)."""
+        now = field.conditional
+        limits = now.variance_range  # Unlike `variance`, the limits ignore earlier refinement.
+        scores = _bonuses(now.row_sums, now.variance if limits is None else limits[1], field.noise)
+        bonus = exploration * _appetite(field.answers.values) / max(scores.max(), 1e-30)
+        _add_features(scores, bonus, field.mean, self._standing, self._counts, weights)
+        return scores
 
 
 @kernel
@@ -125,37 +139,54 @@ def _hear(
         row[0], row[2], row[3] = 1.0, standing[0, position], standing[1, position]
         for kind in range(4):
             row[4 + kind] = np.sqrt(counts[kind, position])
+        row[8] = row[4] + row[5] + row[6] + row[7] == 0
         _count(indptr, neighbours, weights, degrees, counts, position, int(values[slot, 0] > 0.5), 1.0)
 
 
-@kernel
+@vector_kernel
 def _leave_one_out(
-    mean: Vector, variance: Vector, noise: float, positions: Indices, values: Matrix, rows: Matrix
+    mean: Vector,
+    variance: Vector,
+    row_sums: Vector,
+    noise: float,
+    positions: Indices,
+    values: Matrix,
+    rows: Matrix,
 ) -> None:
+    total = _total(mean)
     for slot, position in enumerate(positions):
-        left_out = values[slot, 0] + (mean[position] - values[slot, 0]) / max(
-            1 - variance[position] / noise, 1e-9
-        )
-        rows[slot, 1] = min(max(left_out, 0.0), 1.0)
+        # Retracting this answer would add `shift` times its covariance column to the mean.
+        shift = (mean[position] - values[slot, 0]) / max(noise - variance[position], 1e-9 * noise)
+        average = (total + shift * row_sums[position]) / len(mean)
+        rows[slot, 1] = min(max(values[slot, 0] + shift * noise, 0.0), 1.0) - average
+
+
+@kernel
+def _appetite(values: Matrix) -> float:
+    """Explore less as the search ages, and more while it misses."""
+    recent = values[max(len(values) - RECENT, 0) :, 0]
+    miss_rate = 1 - (recent.sum() + 1) / (len(recent) + 2)
+    return float(EXPLORATION * np.sqrt(2 * miss_rate) / (1 + len(values) / EXPLORATION_HALF_LIFE))
 
 
 @vector_kernel
-def _squared_reach(row_sums: Vector, variance: Vector, noise: float) -> Vector:
-    reach = np.empty(len(variance))
-    for i in range(len(reach)):
-        reach[i] = row_sums[i] ** 2 / (variance[i] + noise)
-    return reach
+def _bonuses(row_sums: Vector, variance: Vector, noise: float) -> Vector:
+    bonuses = np.empty(len(variance))
+    for i in range(len(bonuses)):
+        bonuses[i] = row_sums[i] / np.sqrt(variance[i] + noise)
+    return bonuses
 
 
 @vector_kernel
-def _weighted(
-    mean: Vector, standing: np.ndarray, counts: np.ndarray, weights: Vector, reach: Vector, bonus: float
-) -> Vector:
-    w0, w1, w2, w3, w4, w5, w6, w7 = weights
-    scores = np.empty(len(mean))
+def _add_features(
+    scores: Vector, scale: float, mean: Vector, standing: np.ndarray, counts: np.ndarray, weights: Vector
+) -> None:
+    w0, w1, w2, w3, w4, w5, w6, w7, w8 = weights
+    level = w0 - w1 * _total(mean) / len(mean)
     for i in range(len(mean)):
         scores[i] = (
-            w0
+            scale * scores[i]
+            + level
             + w1 * mean[i]
             + w2 * standing[0, i]
             + w3 * standing[1, i]
@@ -163,6 +194,13 @@ def _weighted(
             + w5 * np.sqrt(counts[1, i])
             + w6 * np.sqrt(counts[2, i])
             + w7 * np.sqrt(counts[3, i])
-            + bonus * np.sqrt(reach[i])
+            + w8 * (counts[0, i] + counts[1, i] + counts[2, i] + counts[3, i] == 0)
         )
-    return scores
+
+
+@vector_kernel
+def _total(vector: Vector) -> float:
+    total = 0.0
+    for i in range(len(vector)):
+        total += vector[i]
+    return total
