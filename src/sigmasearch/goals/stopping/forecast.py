@@ -10,13 +10,13 @@ from sigmasearch.goals.stopping.trail import Trail
 FEWEST_PICKS = 20
 FEWEST_DRAWS = 50
 # The recent hit rate is over the latest picks, up to this share of the reading, and is never quite 0.
-WINDOW = 0.25
-SPARE_HITS = 0.25
+WINDOW = 1 / 3
+SPARE_HITS = 0.5
 # A pick costs one reading, and a hit shortens the audit. The two balance about when the recent rate, kept up
 # over all unjudged items, would find this many times the shortfall.
-BREAK_EVEN = 1.8
+BREAK_EVEN = 2.4
 # The hit rate is expected to fall as this power of the number of items read.
-DECAY = 2.3
+DECAY = 2.6
 
 
 class Forecast:
