@@ -1,15 +1,14 @@
 """Figures 2, 3 and 4 of "Active Search and Bandits on Graphs Using Sigma-Optimality"."""
 
 import math
-import threading
 import time
 
 import networkx as nx
 import numpy as np
-import psutil
 
 import sigmasearch as ss
 from benchmarks import data
+from benchmarks.large_graphs import peak_bytes
 from benchmarks.papers.session import graph, graph_folder, print_table
 from sigmasearch.experiments.plots import draw_band, new_figure
 from sigmasearch.rules import GPSelect, Impact, SOpt, SOptTopK, SOptTT
@@ -26,6 +25,8 @@ FIELDS = ss.grid(
     prior_mean=0.05,
     noise_variance=[sd**2 for sd in (1, 0.5, 0.25, 0.1)],
 )
+ENRON_FIELD = ss.GaussianField(regularization=0.01, noise_variance=0.05, prior_mean=0.05)
+ENRON_RULES = (SOptTT(alpha=0.001, k=800), GPSelect(alpha=0.01))
 NAMES = {
     "GPSelect": "GP-SELECT",
     "SOpt": "GP-SOPT",
@@ -84,15 +85,20 @@ def places_grid(session):
     )
 
 
-def places(session):
+def places(session, top_k=()):
     """Figure 3, first panel."""
     rules = [
         ss.grid(GPSelect, alpha=PLACES_ALPHAS),
         ss.grid(SOpt, alpha=PLACES_ALPHAS),
         ss.grid(SOptTT, alpha=PLACES_ALPHAS, k=[200, 400, 800]),
-        ss.grid(SOptTopK, alpha=PLACES_ALPHAS, k=[400]),
+        top_k,
     ]
     _figure_3(session, _dataset("places", "1"), rules, starts=5)
+
+
+def places_topk(session):
+    """The same panel with GP-SOPT.TOPK, which takes several times as long as the other rules together."""
+    places(session, ss.grid(SOptTopK, alpha=PLACES_ALPHAS, k=[200, 400, 800]))
 
 
 def citations(session):
@@ -110,33 +116,34 @@ def citations(session):
 
 def enron(session):
     """Figure 4. A prior takes minutes and gigabytes, so runs share one and go one at a time."""
-    with _PeakMemory() as memory:
-        started = time.perf_counter()
-        dataset = ss.Dataset.read(
-            graph_folder("enron") / "messages.tsv",
-            label_column="label",
-            time_column="time",
-            participant_columns=["sender", "receivers"],
-            feature_columns=[],
-        )
-        reading = time.perf_counter() - started
-        field = ss.GaussianField(regularization=0.01, noise_variance=0.05, prior_mean=0.05)
-        settings = {"starts": 3, "budget": QUERIES, "workers": None if session.scheduler else 1}
-        ours = session.simulate(dataset, rules=[SOptTT(0.001, 800), GPSelect(0.01)], models=field, **settings)
-        dataset.items.forget_derived()
-        wang = session.simulate(dataset, rules=Impact(0.001), **settings)
+    dataset = _enron_dataset()
+    settings = {"starts": 3, "budget": QUERIES, "workers": None if session.scheduler else 1}
+    ours = session.simulate(dataset, rules=ENRON_RULES, models=ENRON_FIELD, **settings)
+    dataset.items.forget_derived()
+    wang = session.simulate(dataset, rules=Impact(0.001), **settings)
     _show(session, dataset, _by_rule(ours.runs + wang.runs))
-    first, *later = ours.runs[:3]
+
+
+def enron_run(session):
+    """One Enron run from the table of messages, made afresh and timed. Memory is the process's peak."""
+    started, busy = time.perf_counter(), time.process_time()
+    (run,) = ss.simulate(_enron_dataset(), rules=ENRON_RULES[0], models=ENRON_FIELD, budget=QUERIES).runs
+    seconds, busy = time.perf_counter() - started, time.process_time() - busy
     print(
-        f"\nBuilding the graph took {reading:.0f} s, and the first run of {QUERIES:,} queries "
-        f"{first.seconds:.0f} s with its set-up ({first.solver} solver); together "
-        f"{reading + first.seconds:.0f} s (target: 180 s). Later runs took "
-        f"{np.mean([run.seconds for run in later]):.0f} s each."
+        f"\nBuilding the graph, set-up ({run.solver} solver) and {QUERIES:,} queries took {seconds:.0f} s, "
+        f"{busy:.0f} s of CPU time and {peak_bytes() / 1e9:.1f} GB (target: 180 s and 8 GB)."
     )
-    if ours.resumed:
-        print("Those runs came from an earlier call. Pass --fresh to time them again, with their memory.")
-    else:
-        print(f"Peak memory: {memory.peak / 1e9:.1f} GB (target: 8 GB).")
+
+
+def _enron_dataset():
+    return ss.Dataset.read(
+        graph_folder("enron") / "messages.tsv",
+        label_column="label",
+        time_column="time",
+        participant_columns=["sender", "receivers"],
+        feature_columns=[],
+        name="Enron",
+    )
 
 
 def _dataset(name, target):
@@ -204,20 +211,3 @@ def _compare_with_recorded(dataset, runs):
     if rows:
         print_table(["Found, ours / recorded", *(f"After {at:,}" for at in MARKS)], rows)
         print(f"\nThe largest difference is {max(gaps):.1%} (target: 3%).")
-
-
-class _PeakMemory:
-    """Samples this process's resident memory, since Windows has no `resource` module."""
-
-    def __enter__(self):
-        self.peak, self._done = 0, threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
-        return self
-
-    def _watch(self):
-        process = psutil.Process()
-        while not self._done.wait(0.05):
-            self.peak = max(self.peak, process.memory_info().rss)
-
-    def __exit__(self, *exception):
-        self._done.set()

@@ -25,18 +25,18 @@ def test_sigma_optimality_reaches_the_posters_accuracy(name, accuracy):
 
 
 def test_the_script_draws_what_its_folder_holds_and_skips_the_rest(tmp_path, monkeypatch, capsys):
-    folder = tmp_path / "graphs" / "citations"
+    folder = tmp_path / "graphs" / "places"
     folder.mkdir(parents=True)
     pairs = "".join(f"{a}\t{b}\n" for a, b in zip(*communities().links.nonzero(), strict=True) if a < b)
-    labels = "".join(f"{item}\t{'nips' if item < 20 else 'other'}\n" for item in range(120))
+    labels = "".join(f"{item}\t{int(item < 20)}\n" for item in range(120))
     (folder / "edges.tsv").write_text(f"source\ttarget\n{pairs}", encoding="utf-8")
     (folder / "labels.tsv").write_text(f"id\tlabel\n{labels}", encoding="utf-8")
     monkeypatch.setattr(data, "DATA", data.DATA)  # The script sets it.
-    for name, small in {"QUERIES": 10, "MARKS": (10,), "CITATIONS_ALPHAS": (0.01,)}.items():
+    for name, small in {"QUERIES": 10, "MARKS": (10,), "PLACES_ALPHAS": (0.01,)}.items():
         monkeypatch.setattr(search, name, small)
 
-    main(["enron", "citations", "--data", str(tmp_path), "--output", str(tmp_path), "--workers", "1"])
+    main(["enron", "places-topk", "--data", str(tmp_path), "--output", str(tmp_path), "--workers", "1"])
 
     printed = capsys.readouterr().out
-    assert "enron is missing" in printed and "| GP-SOPT.TT | 12 | 0." in printed
-    assert (tmp_path / "papers-citations.png").exists()
+    assert "enron is missing" in printed and "| GP-SOPT.TOPK | 12 | 0." in printed
+    assert (tmp_path / "papers-places-topk.png").exists()

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 RESULT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json")
 PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+_PLAIN_TEXT = r"^([A-Za-z0-9][ -:<-~]*)?$"  # ASCII without semicolons that cannot start a formula.
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,7 @@ class Results:
             with replacing(target) as draft:
                 draft.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
         else:
-            formats.write_table(target, self.to_frame().to_dict(as_series=False))
+            _write_frame(target, self.to_frame())
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The main curve of each setting, with a band for the spread over starts; a panel per data set."""
@@ -248,6 +249,17 @@ class Results:
 def require_suffix(path: Path, allowed: Sequence[str]) -> None:
     if path.suffix.lower() not in allowed:
         raise InputError(f"Cannot write {path.name}: the name must end in one of {', '.join(allowed)}.")
+
+
+def _write_frame(path: Path, frame: "pl.DataFrame") -> None:
+    """Polars is many times quicker, but only `write_table` protects text from a spreadsheet."""
+    separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
+    texts = [column.unique() for column in frame if column.dtype.to_python() is str]
+    if separator and all(column.str.contains(_PLAIN_TEXT).all() for column in texts):
+        with replacing(path) as draft:
+            frame.write_csv(draft, separator=separator)
+    else:
+        formats.write_table(path, frame.to_dict(as_series=False))
 
 
 def _varied(models: list[Variant]) -> list[str] | None:
