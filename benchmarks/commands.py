@@ -86,8 +86,8 @@ def measure(size, create, count, processes):
             (item,), steps = project.next(), []
 
             def answer(id):
-                project.label(id, bool(relevant[int(id)]))
-                return project.next()[0]
+                _, ready = project.label_and_next(id, bool(relevant[int(id)]))
+                return (ready or project.next())[0]
 
             for _ in range(7):
                 time.sleep(2)

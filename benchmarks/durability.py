@@ -63,7 +63,12 @@ def kills(folder: Path, count: int, add_every: int = 4, aimed_every: int = 2) ->
     outcome, imports, turn = Counter(), 0, 0
     while outcome["trials"] < count:
         turn += 1
-        id, answer = f"a{turn % RECORDS}", dice.choice(["yes", "no", "skip"])
+        earlier, id = f"a{2 * turn % RECORDS}", f"a{(2 * turn + 1) % RECORDS}"
+        answer = dice.choice(["yes", "no", "skip"])
+        with start("label", path, earlier, answer) as process:
+            if process.stdout.readline():  # Something to lose, from a process that gets no time to tidy up.
+                acknowledged[earlier] = answer
+            process.kill()
         if outcome["trials"] % add_every == add_every - 1:
             arguments = ["add", path, write_records(folder / "more.csv", f"t{turn}-", dice)]
         else:

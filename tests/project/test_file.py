@@ -124,6 +124,7 @@ def test_a_judgement_whose_commit_fails_is_not_remembered(graph, monkeypatch):
 def test_kills_lose_nothing(tmp_path):
     outcome = durability.kills(tmp_path, 6, add_every=6, aimed_every=1)
     assert (outcome["label"], outcome["add"], outcome["lost"], outcome["damaged"]) == (5, 1, 0, 0)
+    assert outcome["acknowledged"] >= 6
 
 
 @posix_only

@@ -87,6 +87,14 @@ def test_reviewers_get_different_items_until_a_lease_runs_out(graph, monkeypatch
     assert graph.next(reviewer="first")[0].id != first.id
 
 
+def test_asking_again_renews_a_lease(graph, monkeypatch):
+    (held,), now = graph.next(reviewer="first"), time.time()
+    monkeypatch.setattr(leases.time, "time", lambda: now + 0.9 * leases.SHORT_SECONDS)
+    graph.next(reviewer="first")
+    monkeypatch.setattr(leases.time, "time", lambda: now + 1.5 * leases.SHORT_SECONDS)
+    assert held.id not in {item.id for item in graph.next(60, "second")}
+
+
 def test_a_repeated_request_records_once(graph):
     entry = graph.label("n1", "yes", key="a")
     graph.label("n2", "no", key="b")

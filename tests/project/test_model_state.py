@@ -128,6 +128,21 @@ def test_answering_and_moving_on_do_not_wait_for_a_busy_model(graph):
     assert following != item.id and (judged, found) == (1, 1)
 
 
+def test_an_answer_and_its_prepared_item_take_one_commit(graph):
+    def commits():
+        return int.from_bytes(graph.path.read_bytes()[24:28])
+
+    entry, items = graph.label_and_next(graph.next()[0].id, "no")
+    assert items is None and graph.history() == [entry]
+    (item,) = graph.next()
+    while graph.dealer.prepare():
+        pass
+    before = commits()
+    outcome = graph.label_and_next(item.id, "yes", key="once")
+    assert graph.label_and_next(item.id, "yes", key="once") == outcome
+    assert graph.next() == outcome[1] and commits() == before + 1
+
+
 def test_the_thread_prepares_every_answer_by_itself(graph, monkeypatch):
     prepared, done, pick_after = set(), threading.Event(), Learner.pick_after
 

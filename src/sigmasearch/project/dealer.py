@@ -89,6 +89,11 @@ class Dealer:
         self.stirred.set()
         return outcome
 
+    def deal_if_ready(self, reviewer: str, seconds: float) -> list[Item] | None:
+        """One item, or None if choosing it would need the model."""
+        outcome = self._hand_out(1, reviewer, seconds, None)
+        return None if isinstance(outcome, _Shortfall) else outcome
+
     def prepare(self) -> bool:
         """Work out one pick that may soon be needed. False if there is none, or someone needs the model."""
         if self._waiting:

@@ -12,6 +12,7 @@ from sigmasearch.project.database import Database
 
 SHORT_SECONDS = 30 * 60.0
 BATCH_SECONDS = 14 * 24 * 3600.0
+_SLACK_SECONDS = 30.0  # A renewal that gains less is not worth a sync to disk.
 
 
 class Lease(NamedTuple):
@@ -44,7 +45,9 @@ class Leases:
 
     def grant(self, reviewer: str, items: Iterable[tuple[int, str]], seconds: float) -> None:
         """Hand out or renew (item, origin) pairs, and take back the reviewer's outdated items."""
-        self._database.rows("UPDATE leases SET expires = 0 WHERE reviewer = ? AND outdated", reviewer)
+        self._database.rows(
+            "UPDATE leases SET expires = 0 WHERE reviewer = ? AND outdated AND expires", reviewer
+        )
         expires = time.time() + seconds
         for item, origin in items:
             self._database.rows(
@@ -52,8 +55,9 @@ class Leases:
             )
             self._database.rows(
                 "INSERT INTO leases (position, reviewer, origin, expires) VALUES (?, ?, ?, ?) "
-                "ON CONFLICT (position) DO UPDATE SET expires = max(expires, excluded.expires)",
-                *(item, reviewer, origin, expires),
+                "ON CONFLICT (position) DO UPDATE SET expires = excluded.expires "
+                "WHERE excluded.expires > expires + ?",
+                *(item, reviewer, origin, expires, _SLACK_SECONDS),
             )
 
     def reopen(self, reviewer: str, item: int, origin: str) -> None:

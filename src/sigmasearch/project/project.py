@@ -209,6 +209,16 @@ class Project:
         """Record a judgement of any item, on disk when this returns. A second one corrects the first."""
         return judging.label(self._store, id, answer, reviewer_name(reviewer), note, key)
 
+    def label_and_next(
+        self, id: str, answer: object, reviewer: str = "", note: str = "", key: str | None = None
+    ) -> tuple[Entry, list[Item] | None]:
+        """`label` and `next` with one sync to disk. The items are None if `next` must wait for the model."""
+        with self._store.writing():
+            entry = self.label(id, answer, reviewer, note, key)
+            items = self.dealer.deal_if_ready(reviewer_name(reviewer), leases.SHORT_SECONDS)
+        self.dealer.stirred.set()
+        return entry, items
+
     def label_many(self, answers: Mapping[str, object], reviewer: str = "") -> Recorded:
         """Record answers by id, all or none."""
         return judging.label_many(self._store, answers, {}, reviewer_name(reviewer))
