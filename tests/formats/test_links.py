@@ -86,6 +86,14 @@ def test_ids_and_their_order(saved, text, ids):
     assert read(edges=saved(text)).ids == ids
 
 
+def test_an_unfamiliar_header_is_not_taken_for_a_link(saved):
+    path = saved("maker,taker,broker\na,b,x\nb,c,y\n")
+    with pytest.raises(InputError, match=r"line 1: .*--header or --no-header"):
+        read(edges=path)
+    assert len(read(edges=path, header=False)) == 5
+    assert read(edges=path, source_column="maker", target_column="taker").ids == ["a", "b", "c"]
+
+
 def test_extra_ids_are_isolated_items(saved):
     items = read(edges=saved("3 1\n"), ids=[2, "0", "3"])
     assert items.ids == ["0", "1", "2", "3"]

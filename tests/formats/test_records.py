@@ -248,6 +248,11 @@ def test_a_first_row_of_measurements_is_not_a_header(saved):
     assert read(saved("1.5,2\n2.5,3\n")).fields == {"column 1": ["1.5", "2.5"], "column 2": ["2", "3"]}
 
 
+def test_an_export_read_back_teaches_nothing_about_its_decisions(saved):
+    rows = "a,yes,,picked,1\nb,no,,picked,2\nc,,,,4\n"
+    assert read(saved("id,decision,duplicate_of,origin,age\n" + rows)).feature_columns == ("age",)
+
+
 def test_totals_and_units_are_not_records(saved):
     records = read_records(saved("account,mass\n,kg\na,1\nb,2\nTotal,3\n"))
     assert (records.ids, len(records.notes)) == (["a", "b"], 2)

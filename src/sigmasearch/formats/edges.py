@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from sigmasearch.arrays import Indices
@@ -9,6 +10,7 @@ from sigmasearch.errors import InputError
 from sigmasearch.formats import header, names
 from sigmasearch.formats.files import GRAPH_FORMATS, is_path, open_file
 from sigmasearch.formats.numbering import numbered
+from sigmasearch.formats.numbers import column_numbers
 from sigmasearch.formats.options import Options, flag, listed
 from sigmasearch.formats.parts import Links
 from sigmasearch.formats.spelling import as_ids, note_lookalikes, refuse_rounded_ids
@@ -34,6 +36,8 @@ def read_links(source: Any, options: Options | None = None) -> Links:
     column = weight_column(table, ends)
     amounts = checked_amounts(table, column, ends)
     ids, sources, targets = _numbered(table, ends)
+    if not table.has_header and options.header is None and len(table) > 1:
+        _check_first_row(table, ids, sources, targets)
     weights, weighting = weigh(table, column, amounts, sources, targets)
     return Links(
         table.name, ids, sources, targets, weights, table.format, weighting, table.refused, table.notes
@@ -93,6 +97,25 @@ def _named_pairs(columns: list[str]) -> list[tuple[str, str]]:
                 if fits and twin in folded and not {"date", "time", "balance"} & set(names.words(column)):
                     pairs.append((column, folded[twin]))
     return sorted({pair for pair in pairs if "balance" not in pair[0].casefold()})
+
+
+def _check_first_row(table: Table, ids: list[str], sources: Indices, targets: Indices) -> None:
+    """Two words that no other row mentions may be a header with unfamiliar names."""
+    first = [ids[sources[0]], ids[targets[0]]]
+    has_weights = len(table.columns) > 2 and column_numbers(table.text(table.columns[2]).head(1)) is not None
+    if has_weights or any(len(end) < 3 or any(map(str.isdigit, end)) for end in first):
+        return
+    mentions = np.bincount(sources, minlength=len(ids)) + np.bincount(targets, minlength=len(ids))
+    if mentions[sources[0]] > 1 or mentions[targets[0]] > 1:
+        return
+    # Lists separated by spaces rarely have a header, and where no id recurs this row is like the others.
+    if table.format == "space-separated text" or mentions.max() == 1:
+        table.notes.append(f"Took {listed(first)} as a link. If they name the columns, pass --header.")
+        return
+    raise InputError(
+        f"{table.where(0)}: cannot tell whether {listed(first)} are names of columns or a link. "
+        "Pass --header or --no-header (header=True or header=False in Python)."
+    )
 
 
 def _check_ends(table: Table, ends: tuple[str, str]) -> None:

@@ -32,6 +32,7 @@ def choose_features(table: Table, roles: dict[str, str], taken: set[str]) -> tup
 
     taken = taken | {column for role, column in roles.items() if role not in ("year", "authors")}
     taken |= set(names.matching(table.columns, [label] if label else []))
+    taken |= set(names.exported(table.columns))
     has_text = "title" in roles or "text" in roles
     features, withheld = [], []
     for column in table.columns:

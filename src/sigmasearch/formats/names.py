@@ -81,6 +81,12 @@ BIBLIOGRAPHIC = frozenset(
     )
 )
 
+# What a project's export adds to the records. All of it tells of decisions, or of nothing.
+EXPORTED = _names(
+    "decision rank probability prediction standard_deviation duplicate_of reviewer judged_at origin note "
+    "all_answers source_file"
+)
+
 _RECORD_NAMES = frozenset(name for names in RECORD_ROLES.values() for name in names)
 _END_WORDS = frozenset(name for pair in END_PAIRS for name in pair if len(name) > 1)
 
@@ -107,6 +113,12 @@ def is_id_name(name: str) -> bool:
 
 def is_decision_name(name: str) -> bool:
     return fold(name) in ("y", "result") or not DECISION_WORDS.isdisjoint(words(name))
+
+
+def exported(columns: Iterable[str]) -> list[str]:
+    """The columns that we added ourselves, if this table is one of our exports."""
+    found = [column for column in columns if fold(column).removeprefix("original") in EXPORTED]
+    return found if {"decision", "duplicateof"} <= set(map(fold, found)) else []
 
 
 def matching(columns: Iterable[str], names: Iterable[str]) -> list[str]:

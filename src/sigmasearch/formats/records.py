@@ -144,7 +144,7 @@ def _roles(table: Table, ignored: list[str]) -> tuple[dict[str, str], list[str]]
         roles["id"] = ids
 
     # One column may be both the id and the DOI, PubMed id or image.
-    spoken_for = {*ignored, *labels, *text_columns, roles.get("title")}
+    spoken_for = {*names.exported(table.columns), *ignored, *labels, *text_columns, roles.get("title")}
     free = [column for column in table.columns if column not in spoken_for]
     for role, usual in names.RECORD_ROLES.items():
         if role in roles or role == "id":
