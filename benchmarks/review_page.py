@@ -40,11 +40,15 @@ def create(path, kind, size):
     if kind == "abstracts":
         titles, texts, relevant = abstracts(size)
         items = Collection.from_texts(texts, titles=titles)
+        start = relevant.argmax()
     else:
         links, relevant = synthetic.communities(size)
         items = Collection.from_adjacency(links)
+        start = (
+            relevant & (links @ relevant >= 3)
+        ).argmax()  # Inside a community, so that both answers occur.
     with Project.create(path, items) as project:
-        project.label(str(relevant.argmax()), "yes")
+        project.label(str(start), "yes")
     return lambda item: "yes" if relevant[int(item)] else "no"
 
 

@@ -112,11 +112,20 @@ def review_together(url, reviewers, judgements, answer_for, repeat_every=10):
     def review(reviewer):
         given = []
         with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
+
+            def post(address, **body):
+                return (
+                    client.post(f"api/{address}", json=body | {"reviewer": reviewer})
+                    .raise_for_status()
+                    .json()
+                )
+
+            ready = None
             for turn in range(judgements // reviewers):
-                (item,) = client.post("api/next", json={"reviewer": reviewer}).raise_for_status().json()
-                body = {"id": item["id"], "answer": answer_for(item["id"]), "reviewer": reviewer}
+                (item,) = ready or post("next")
+                body = {"id": item["id"], "answer": answer_for(item["id"]), "key": f"{reviewer}/{turn}"}
                 for _ in range(1 if turn % repeat_every else 2):
-                    client.post("api/answers", json=body | {"key": f"{reviewer}/{turn}"}).raise_for_status()
+                    ready = post("turn", **body)["next"]
                 given.append((reviewer, body["id"], body["answer"]))
         return given
 

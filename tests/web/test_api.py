@@ -105,14 +105,14 @@ def test_items_worked_out_ahead_are_those_that_the_answer_leads_to(ring, api, pa
     ring(200)
     shutil.copy(path, tmp_path / "plain.sigma")
     with Project(tmp_path / "plain.sigma") as plain:
+        item = next_id(api)
         for turn in range(25):
-            item = next_id(api)
             assert item == plain.next()[0].id
             while api.app.state.workspace.project.dealer.prepare():  # The reviewer is still reading.
                 pass
             answer = "skip" if turn % 7 == 3 else truth(item)
-            label(api, item, answer)
             plain.label(item, answer)
+            item = post(api, "turn", id=item, answer=answer, key=str(turn))["next"][0]["id"]
 
 
 def test_ten_reviewers_lose_nothing_and_share_no_item(ring, path):

@@ -106,7 +106,7 @@ def test_an_answer_whose_confirmation_was_lost_is_recorded_once(page, ring, path
     ring()
     with serving(path) as url:
         page.goto(url)
-        page.route("**/api/answers", lose_the_response, times=1)
+        page.route("**/api/turn", lose_the_response, times=1)
         item = answer(page, "y")
         expect(page.get_by_role("alert")).to_contain_text("not saved")
         assert answer(page, "y") == item

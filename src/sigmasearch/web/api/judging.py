@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field, StrictBool
+from pydantic import BaseModel, Field, StrictBool
 
 from sigmasearch.project.views import Entry, Item
 from sigmasearch.web.api.bodies import ByReviewer, Once
@@ -28,6 +28,12 @@ class Note(Once):
     note: str
 
 
+class Turn(BaseModel, use_attribute_docstrings=True):
+    entry: Entry
+    next: list[Item] | None
+    """What `POST /api/next` would return, or null if the model has yet to work that out."""
+
+
 @router.post("/next")
 def next_items(body: Next, project: CurrentProject) -> list[Item]:
     """The reviewer's open items, the same until answered. The list is empty when nothing is left."""
@@ -38,6 +44,13 @@ def next_items(body: Next, project: CurrentProject) -> list[Item]:
 def answer(body: Answer, project: CurrentProject) -> Entry:
     """Judge any item, or change its decision. The entry is on disk before the response is sent."""
     return project.label(body.id, body.answer, reviewer=body.reviewer, note=body.note, key=body.key)
+
+
+@router.post("/turn")
+def turn(body: Answer, project: CurrentProject) -> Turn:
+    """Judge an item and take the next in one write to disk, without waiting for the model."""
+    entry, following = project.label_and_next(body.id, body.answer, body.reviewer, body.note, body.key)
+    return Turn(entry=entry, next=following)
 
 
 @router.post("/undo")

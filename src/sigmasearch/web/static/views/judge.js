@@ -91,7 +91,7 @@ class Judging {
   save(item, answer) {
     if (item !== this.item) return;
     const content = { id: item.id, answer, note: this.note.value };
-    this.write("answers", content, "Your answer was not saved.", () => this.save(item, answer), (entry) => {
+    this.write("turn", content, "Your answer was not saved.", () => this.save(item, answer), ({ entry }) => {
       unsentNotes.delete(item.id);
       return ["Saved ", answerTag(entry.answer), " for ", shorten(itemName(item), 90)];
     });
@@ -110,9 +110,9 @@ class Judging {
     this.busy = true;
     this.pace.close();
     put(this.last, "Saving…");
-    let entry;
+    let reply;
     try {
-      entry = await record(path, { ...content, reviewer: session.reviewer });
+      reply = await record(path, { ...content, reviewer: session.reviewer });
     } catch (error) {
       const wasRefused = error.status >= 400 && error.status < 500;
       showFailure(failure, error, wasRefused || this.signal.aborted ? null : retry);
@@ -122,16 +122,17 @@ class Judging {
       return;
     }
     clearNotice();
-    put(this.last, describe(entry));
-    await this.advance();
+    put(this.last, describe(reply));
+    await this.advance(reply.next);
   }
 
-  async advance() {
+  /** Show the first of `ready`, or else ask the server what comes next. */
+  async advance(ready) {
     this.busy = true;
     this.item = null;
     this.pace.close();
     try {
-      const asked = post("next", { reviewer: session.reviewer });
+      const asked = ready ?? post("next", { reviewer: session.reviewer });
       const [item] = await withActivity(asked, "Working out what to show next…", (node) => put(this.sheet, node));
       if (!this.signal.aborted) await this.show(item ?? null);
     } catch (error) {
