@@ -61,7 +61,7 @@ class ReviewCommand:
             [sys.executable, "-m", "sigmasearch", *command],
             stdout=subprocess.PIPE,
             encoding="utf-8",
-            env={**os.environ, "SIGMASEARCH_TOKEN": ""},
+            env={**os.environ, "SIGMASEARCH_TOKEN": "", "TMPDIR": str(self.project.parent)},
         )
         address = re.search(r"http://127\.0\.0\.1:(\d+)/", self.process.stdout.readline())
         self.url, self.port = address[0], int(address[1])

@@ -2,8 +2,10 @@
 
 import errno
 import secrets
+import signal
 import socket
 import threading
+import time
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -12,12 +14,13 @@ from urllib.parse import urlencode
 import uvicorn
 
 from sigmasearch.cli.output import say, tell
-from sigmasearch.errors import InputError
+from sigmasearch.errors import InputError, SigmaSearchError
 from sigmasearch.web.app import create_app
 from sigmasearch.web.guard import is_loopback
 
 USUAL_PORT = 8720
 SHORTEST_TOKEN = 16
+GRACE_SECONDS = 4
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 
 
@@ -54,10 +57,24 @@ def serve(
             server_header=False,
             ws="none",
             timeout_keep_alive=120,  # Longer than most items take to read.
-            timeout_graceful_shutdown=2,
         )
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        _run_until_interrupted(uvicorn.Server(config), listener)
+
+
+def _run_until_interrupted(server: uvicorn.Server, listener: socket.socket) -> None:
+    """Run in a daemon thread, so that a request waiting for a long set-up cannot hold up the exit."""
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    thread.start()
+    try:
+        while thread.is_alive():
+            time.sleep(0.2)
+    except KeyboardInterrupt:
+        server.should_exit = True
+        thread.join(GRACE_SECONDS)
+    else:
+        raise SigmaSearchError("The server stopped by itself. Every answer that it confirmed is saved.")
 
 
 def access_token(host: str, given: str | None) -> str | None:

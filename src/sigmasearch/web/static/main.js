@@ -28,7 +28,10 @@ const nav = document.querySelector("nav");
 let leaving = new AbortController();
 
 function nameView(root) {
-  put(root, el("div", { class: "page" }, el("h1", {}, "Who is reviewing?"), el("div", { class: "card" }, nameForm())));
+  put(
+    root,
+    el("div", { class: "page" }, el("h1", {}, "Who is reviewing?"), el("div", { class: "card" }, nameForm())),
+  );
   root.querySelector("input").focus();
 }
 
@@ -37,7 +40,12 @@ function drawHeader(current, isOpen) {
   document.title = `${isOpen ? `${VIEWS.get(current).label} · ` : ""}${session.name} · sigmasearch`;
   nav.hidden = byId("person").hidden = !isOpen;
   if (!isOpen) return;
-  put(nav, [...VIEWS].map(([name, { label }]) => el("a", { href: `#${name}`, "aria-current": name === current && "page" }, label)));
+  put(
+    nav,
+    [...VIEWS].map(([name, { label }]) =>
+      el("a", { href: `#${name}`, "aria-current": name === current && "page" }, label),
+    ),
+  );
   drawPerson();
 }
 
@@ -67,7 +75,14 @@ async function draw() {
 }
 
 const go = (view) => () => (location.hash === `#${view}` ? draw() : (location.hash = view));
-const NAVIGATION = { j: go("judge"), f: go("find"), "/": go("find"), h: go("history"), p: go("progress"), "?": showKeys };
+const NAVIGATION = {
+  j: go("judge"),
+  f: go("find"),
+  "/": go("find"),
+  h: go("history"),
+  p: go("progress"),
+  "?": showKeys,
+};
 
 addEventListener("hashchange", draw);
 addEventListener("redraw", draw);

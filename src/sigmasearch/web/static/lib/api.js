@@ -23,7 +23,10 @@ export const address = (path, query = {}) => {
 };
 
 export async function request(method, url, { json, body, seconds } = {}) {
-  const headers = { ...(identity && { "X-Project": identity }), ...(json && { "Content-Type": "application/json" }) };
+  const headers = {
+    ...(identity && { "X-Project": identity }),
+    ...(json && { "Content-Type": "application/json" }),
+  };
   const signal = seconds ? AbortSignal.timeout(seconds * 1000) : undefined;
   let response, content;
   try {
@@ -35,7 +38,11 @@ export async function request(method, url, { json, body, seconds } = {}) {
     throw new ApiError(UNREACHABLE);
   }
   if (response.ok) return content;
-  throw new ApiError(content.detail ?? `The server failed with status ${response.status}.`, response.status, content);
+  throw new ApiError(
+    content.detail ?? `The server failed with status ${response.status}.`,
+    response.status,
+    content,
+  );
 }
 
 export const get = (path, query) => request("GET", address(path, query));
@@ -44,7 +51,9 @@ export const post = (path, json, options) => request("POST", address(path), { js
 
 /** 32 random hex digits. crypto.randomUUID is missing on plain HTTP at any address but localhost. */
 export const freshKey = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
 
 let unconfirmed = null;
 

@@ -3,7 +3,11 @@
 import { el } from "./dom.js";
 
 export function openDialog(attributes, ...children) {
-  const dialog = el("dialog", { ...attributes, onclose: () => dialog.remove() }, el("div", { class: "stack" }, children));
+  const dialog = el(
+    "dialog",
+    { ...attributes, onclose: () => dialog.remove() },
+    el("div", { class: "stack" }, children),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -9,14 +9,17 @@ function fill(node, attributes, children) {
   return put(node, ...children);
 }
 
-export const el = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const el = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Replace a node's children. Arrays are flattened; null, false and "" are left out. */
 export function put(node, ...children) {
-  node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+  node.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
   return node;
 }
 
@@ -33,7 +36,11 @@ export const field = (label, control, hint) =>
   el("label", { class: "field" }, el("span", {}, label), control, hint && el("small", {}, hint));
 
 export const select = (choices, chosen, attributes = {}) =>
-  el("select", attributes, choices.map(([value, label]) => el("option", { value, selected: value === chosen }, label)));
+  el(
+    "select",
+    attributes,
+    choices.map(([value, label]) => el("option", { value, selected: value === chosen }, label)),
+  );
 
 export function form(onsubmit, attributes, ...children) {
   const submit = (event) => {
@@ -44,7 +51,31 @@ export function form(onsubmit, attributes, ...children) {
 }
 
 export const table = (head, rows, attributes = {}) =>
-  el("div", { class: "scrolls" },
-    el("table", attributes,
-      el("thead", {}, el("tr", {}, head.map((name) => el("th", { scope: "col" }, name)))),
-      el("tbody", {}, rows.map((row) => el("tr", {}, row.map((cell) => el("td", { dir: "auto" }, cell)))))));
+  el(
+    "div",
+    { class: "scrolls" },
+    el(
+      "table",
+      attributes,
+      el(
+        "thead",
+        {},
+        el(
+          "tr",
+          {},
+          head.map((name) => el("th", { scope: "col" }, name)),
+        ),
+      ),
+      el(
+        "tbody",
+        {},
+        rows.map((row) =>
+          el(
+            "tr",
+            {},
+            row.map((cell) => el("td", { dir: "auto" }, cell)),
+          ),
+        ),
+      ),
+    ),
+  );

@@ -12,9 +12,11 @@ export function showFailure(headline, error, retry) {
     retry();
   };
   byId("notice").hidden = false;
-  put(byId("notice"),
+  put(
+    byId("notice"),
     el("p", {}, el("strong", {}, headline), " ", error.message),
-    retry ? button("Try again", again) : button("Close", clearNotice));
+    retry ? button("Try again", again) : button("Close", clearNotice),
+  );
 }
 
 /** A click handler that runs once at a time and shows its failure under `headline`. */

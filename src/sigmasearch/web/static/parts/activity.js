@@ -13,7 +13,11 @@ export async function withActivity(work, headline, show) {
   async function poll() {
     const tasks = await get("activity").catch(() => []);
     if (finished) return;
-    put(node, el("h2", {}, headline), tasks.length ? tasks.map(taskBar) : el("progress", { "aria-label": headline }));
+    put(
+      node,
+      el("h2", {}, headline),
+      tasks.length ? tasks.map(taskBar) : el("progress", { "aria-label": headline }),
+    );
     if (!node.isConnected) show(node);
     timer = setTimeout(poll, POLL_MS);
   }

@@ -9,7 +9,7 @@ const SEARCH_WORDS = { yes: "Relevant", no: "Not relevant" };
 
 export function answerWords(answer) {
   if (answer === "skip") return "Skipped";
-  return isSearch() ? SEARCH_WORDS[answer] ?? answer : answer;
+  return isSearch() ? (SEARCH_WORDS[answer] ?? answer) : answer;
 }
 
 export function tone(answer) {
@@ -18,20 +18,32 @@ export function tone(answer) {
   return place < 0 ? "tone-accent" : `tone-class hue-${place % 10}`;
 }
 
-export const answerTag = (answer) => el("span", { class: `tag ${tone(answer)}`, dir: "auto" }, answerWords(answer));
+export const answerTag = (answer) =>
+  el("span", { class: `tag ${tone(answer)}`, dir: "auto" }, answerWords(answer));
 
 /** The answers that have a button, as {answer, label, key}. */
 export function choices() {
-  if (isSearch()) return [{ answer: "yes", label: "Yes", key: "y" }, { answer: "no", label: "No", key: "n" }];
+  if (isSearch())
+    return [
+      { answer: "yes", label: "Yes", key: "y" },
+      { answer: "no", label: "No", key: "n" },
+    ];
   const { classes } = session.settings;
   if (classes.length > CLASS_KEYS.length) return [];
   const areDigits = classes.every((name) => /^\d$/.test(name));
-  return classes.map((name, place) => ({ answer: name, label: name, key: areDigits ? name : CLASS_KEYS[place] }));
+  return classes.map((name, place) => ({
+    answer: name,
+    label: name,
+    key: areDigits ? name : CLASS_KEYS[place],
+  }));
 }
 
 export const keyButton = (label, key, onclick, attributes = {}) =>
-  button([el("bdi", {}, label), label !== key && el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], onclick,
-    { "aria-keyshortcuts": key, ...attributes });
+  button(
+    [el("bdi", {}, label), label !== key && el("kbd", { "aria-hidden": "true" }, key.toUpperCase())],
+    onclick,
+    { "aria-keyshortcuts": key, ...attributes },
+  );
 
 function typedAnswer(onAnswer, id) {
   const { classes } = session;
@@ -46,9 +58,17 @@ function typedAnswer(onAnswer, id) {
     event.preventDefault();
     onAnswer(input.value.trim(), event);
   };
-  const node = el("form", { onsubmit }, input,
-    el("datalist", { id }, classes.map((value) => el("option", { value }))),
-    el("button", { class: "answer tone-accent" }, "Save", el("kbd", { "aria-hidden": "true" }, "↵")));
+  const node = el(
+    "form",
+    { onsubmit },
+    input,
+    el(
+      "datalist",
+      { id },
+      classes.map((value) => el("option", { value })),
+    ),
+    el("button", { class: "answer tone-accent" }, "Save", el("kbd", { "aria-hidden": "true" }, "↵")),
+  );
   return { node, input };
 }
 
@@ -61,10 +81,15 @@ export function answerControls(onAnswer, ...more) {
   const give = (answer) => (event) => onAnswer(answer, event);
   // Enter repeats while it is held on a button, and each repeat would be a click.
   const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault();
-  const node = el("div", { class: "answers", role: "group", "aria-label": "Your answer", onkeydown },
+  const node = el(
+    "div",
+    { class: "answers", role: "group", "aria-label": "Your answer", onkeydown },
     typed?.node,
-    all.map(({ answer, label, key }) => keyButton(label, key, give(answer), { class: `answer ${tone(answer)}` })),
-    more);
+    all.map(({ answer, label, key }) =>
+      keyButton(label, key, give(answer), { class: `answer ${tone(answer)}` }),
+    ),
+    more,
+  );
   return {
     node,
     input: typed?.input,

@@ -5,22 +5,31 @@ import { button, el, put, select } from "../lib/dom.js";
 import { bytes, plural } from "../lib/format.js";
 
 const ROLES = [
-  ["records", "Items to judge"], ["edges", "Links between items"], ["vectors", "Vectors of the items"],
-  ["labels", "Earlier decisions"], ["named", "Images a table names"],
+  ["records", "Items to judge"],
+  ["edges", "Links between items"],
+  ["vectors", "Vectors of the items"],
+  ["labels", "Earlier decisions"],
+  ["named", "Images a table names"],
 ];
 const PARALLEL_FILES = 4;
 
 /** A first guess from the name, which the person sees and can change. */
 function likelyRole(name) {
-  if (/\.(graphml|gml|gexf|net|mtx|npz|mat)(\.gz)?$|(^|[^a-z])(edges?|edgelist|links)([^a-z]|$)/i.test(name)) return "edges";
+  if (/\.(graphml|gml|gexf|net|mtx|npz|mat)(\.gz)?$|(^|[^a-z])(edges?|edgelist|links)([^a-z]|$)/i.test(name))
+    return "edges";
   if (/\.npy$/i.test(name)) return "vectors";
   return /^(labels|decisions)\./i.test(name) ? "labels" : "records";
 }
 
-const isHidden = (path) => path.split("/").slice(1).some((part) => part.startsWith("."));
+const isHidden = (path) =>
+  path
+    .split("/")
+    .slice(1)
+    .some((part) => part.startsWith("."));
 
 async function filesUnder(entry) {
-  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle))]];
+  if (entry.isFile)
+    return [[entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle))]];
   const reader = entry.createReader();
   const found = [];
   // A folder is listed a hundred entries at a time.
@@ -37,22 +46,37 @@ class Upload {
   constructor(batch, name, files, onRemove) {
     this.place = `uploads/${batch}`;
     this.name = name;
-    this.files = files.filter(([path]) => !isHidden(path)).map(([path, file]) => [[name, ...path.split("/").slice(1)].join("/"), file]);
+    this.files = files
+      .filter(([path]) => !isHidden(path))
+      .map(([path, file]) => [[name, ...path.split("/").slice(1)].join("/"), file]);
     this.isFolder = this.files[0]?.[0] !== name;
     const size = this.files.reduce((sum, [, file]) => sum + file.size, 0);
-    this.role = select(ROLES, this.isFolder ? "records" : likelyRole(name), { "aria-label": `What ${name} holds` });
+    this.role = select(ROLES, this.isFolder ? "records" : likelyRole(name), {
+      "aria-label": `What ${name} holds`,
+    });
     this.bar = el("progress", { max: this.files.length, "aria-label": `Sending ${name}` });
-    this.node = el("li", { class: "upload" },
-      el("p", {}, el("strong", {}, el("bdi", {}, name)), " ", el("small", {}, this.isFolder && `${plural(this.files.length, "file")}, `, bytes(size))),
+    this.node = el(
+      "li",
+      { class: "upload" },
+      el(
+        "p",
+        {},
+        el("strong", {}, el("bdi", {}, name)),
+        " ",
+        el("small", {}, this.isFolder && `${plural(this.files.length, "file")}, `, bytes(size)),
+      ),
       this.role,
       button("Remove", onRemove, { class: "quiet", "aria-label": `Remove ${name}` }),
-      this.bar);
+      this.bar,
+    );
     this.sent = this.send();
   }
 
   async send() {
     this.queue = [...this.files];
-    this.error = this.files.length ? null : new Error(`The folder ${this.name} holds no files. Remove it from the list.`);
+    this.error = this.files.length
+      ? null
+      : new Error(`The folder ${this.name} holds no files. Remove it from the list.`);
     this.bar.hidden = false;
     const work = async () => {
       for (let next; !this.error && (next = this.queue.pop());) {
@@ -89,7 +113,8 @@ export function filePicker() {
   function unusedName(name) {
     const used = new Set([...uploads].map((upload) => upload.name.toLowerCase()));
     let free = name;
-    for (let number = 2; used.has(free.toLowerCase()); number++) free = name.replace(/(\.\w+(\.gz)?)?$/, ` (${number})$1`);
+    for (let number = 2; used.has(free.toLowerCase()); number++)
+      free = name.replace(/(\.\w+(\.gz)?)?$/, ` (${number})$1`);
     return free;
   }
 
@@ -108,7 +133,11 @@ export function filePicker() {
   function addChosen({ target }) {
     const files = [...target.files];
     if (!target.webkitdirectory) files.forEach(addFile);
-    else if (files.length) add(files[0].webkitRelativePath.split("/")[0], files.map((file) => [file.webkitRelativePath, file]));
+    else if (files.length)
+      add(
+        files[0].webkitRelativePath.split("/")[0],
+        files.map((file) => [file.webkitRelativePath, file]),
+      );
     target.value = "";
   }
 
@@ -122,13 +151,35 @@ export function filePicker() {
   }
 
   const chooseFiles = el("input", { type: "file", multiple: true, hidden: true, onchange: addChosen });
-  const chooseFolder = el("input", { type: "file", webkitdirectory: true, hidden: true, onchange: addChosen });
-  const zone = el("div", { class: "drop", ondrop, ondragover: () => zone.classList.add("over"), ondragleave: () => zone.classList.remove("over") });
-  put(zone,
+  const chooseFolder = el("input", {
+    type: "file",
+    webkitdirectory: true,
+    hidden: true,
+    onchange: addChosen,
+  });
+  const zone = el("div", {
+    class: "drop",
+    ondrop,
+    ondragover: () => zone.classList.add("over"),
+    ondragleave: () => zone.classList.remove("over"),
+  });
+  put(
+    zone,
     el("strong", {}, "Drop files or a folder here"),
-    el("small", {}, "Spreadsheets, exports from reference managers and databases, mailboxes, folders of texts or images, and tables of links or graph files."),
-    el("div", { class: "row" }, button("Choose files", () => chooseFiles.click()), button("Choose a folder", () => chooseFolder.click())),
-    chooseFiles, chooseFolder);
+    el(
+      "small",
+      {},
+      "Spreadsheets, exports from reference managers and databases, mailboxes, folders of texts or images, and tables of links or graph files.",
+    ),
+    el(
+      "div",
+      { class: "row" },
+      button("Choose files", () => chooseFiles.click()),
+      button("Choose a folder", () => chooseFolder.click()),
+    ),
+    chooseFiles,
+    chooseFolder,
+  );
 
   return {
     nodes: [zone, list],
@@ -139,8 +190,15 @@ export function filePicker() {
       await Promise.all(listed.map((upload) => upload.complete()));
       const names = (role) => listed.filter((upload) => upload.role.value === role).map(({ name }) => name);
       const [vectors, labels] = [names("vectors"), names("labels")];
-      if (vectors.length > 1 || labels.length > 1) throw new Error("Add one file of vectors, and one of decisions, at a time.");
-      return { batch, records: names("records"), edges: names("edges"), vectors: vectors[0], labels: labels[0] };
+      if (vectors.length > 1 || labels.length > 1)
+        throw new Error("Add one file of vectors, and one of decisions, at a time.");
+      return {
+        batch,
+        records: names("records"),
+        edges: names("edges"),
+        vectors: vectors[0],
+        labels: labels[0],
+      };
     },
   };
 }

@@ -16,11 +16,22 @@ export function importForm({ title, between, submit, path, extra = () => ({}), o
   async function run() {
     start.disabled = true;
     put(outcome);
-    const work = picker.sent().then((files) => post(path, { ...files, options: options.values(), ...extra() }));
+    const work = picker
+      .sent()
+      .then((files) => post(path, { ...files, options: options.values(), ...extra() }));
     try {
-      onDone(await withActivity(work, "Importing…", (node) => put(outcome, el("div", { class: "card" }, node)).scrollIntoView({ block: "nearest" })));
+      onDone(
+        await withActivity(work, "Importing…", (node) =>
+          put(outcome, el("div", { class: "card" }, node)).scrollIntoView({ block: "nearest" }),
+        ),
+      );
     } catch (error) {
-      put(outcome, error.body?.choice?.candidates.length ? question(error.message, error.body.choice) : failure(error.message));
+      put(
+        outcome,
+        error.body?.choice?.candidates.length
+          ? question(error.message, error.body.choice)
+          : failure(error.message),
+      );
       outcome.focus();
     } finally {
       start.disabled = false;
@@ -32,10 +43,17 @@ export function importForm({ title, between, submit, path, extra = () => ({}), o
       options.pick(option, value);
       run();
     };
-    return el("div", { class: "callout stack", role: "group", "aria-label": optionLabel(option) },
+    return el(
+      "div",
+      { class: "callout stack", role: "group", "aria-label": optionLabel(option) },
       el("strong", {}, `${optionLabel(option)}: which is it?`),
       el("p", {}, inPageWords(message.replace(/ Choose from .*/s, ""))),
-      el("div", { class: "row" }, candidates.map((name) => button(name, choose(name)))));
+      el(
+        "div",
+        { class: "row" },
+        candidates.map((name) => button(name, choose(name))),
+      ),
+    );
   }
 
   function failure(message) {
@@ -44,10 +62,13 @@ export function importForm({ title, between, submit, path, extra = () => ({}), o
       options.node.open = true;
       control.focus();
     };
-    return el("div", { class: "callout stack problem", role: "alert" },
+    return el(
+      "div",
+      { class: "callout stack problem", role: "alert" },
       el("strong", {}, "Nothing was imported."),
       el("p", {}, inPageWords(message.replace(/ ?Nothing was imported\./, ""))),
-      control && el("div", { class: "row" }, button("Go to the reading options", reveal)));
+      control && el("div", { class: "row" }, button("Go to the reading options", reveal)),
+    );
   }
 
   return [card(title, picker.nodes, options.node), between, outcome, el("div", { class: "row" }, start)];

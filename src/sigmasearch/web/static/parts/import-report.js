@@ -7,27 +7,56 @@ import { inPageWords } from "./reading-options.js";
 const PAGE = 200;
 
 const filesTable = (files) =>
-  table(["File", "Read", "Kept", "Duplicates", "Refused"],
-    files.map((file) => [file.name, ...[file.rows, file.kept, file.duplicates.length, file.refused.length].map(count)]),
-    { class: "numbers" });
+  table(
+    ["File", "Read", "Kept", "Duplicates", "Refused"],
+    files.map((file) => [
+      file.name,
+      ...[file.rows, file.kept, file.duplicates.length, file.refused.length].map(count),
+    ]),
+    { class: "numbers" },
+  );
 
 /** The report's own sentences. An indented one belongs to the file named above it. */
 const sentences = (text) =>
-  el("div", { class: "sentences" }, text.split("\n").map((line) =>
-    el("p", { class: line.startsWith(" ") && "muted" }, inPageWords(line.trim()))));
+  el(
+    "div",
+    { class: "sentences" },
+    text
+      .split("\n")
+      .map((line) => el("p", { class: line.startsWith(" ") && "muted" }, inPageWords(line.trim()))),
+  );
 
 function everyRow({ files, link_files: linkFiles }) {
   const rows = [...files, ...linkFiles].flatMap(({ name, unit = "line", duplicates = [], refused }) => [
     ...refused.map(({ line, cause }) => [name, `${unit} ${line}`, `Refused: ${inPageWords(cause)}`]),
-    ...duplicates.map(({ line, id, original, reason }) => [name, `${unit} ${line}`, `${id} is a duplicate of ${original} (${reason})`]),
+    ...duplicates.map(({ line, id, original, reason }) => [
+      name,
+      `${unit} ${line}`,
+      `${id} is a duplicate of ${original} (${reason})`,
+    ]),
   ]);
   const shown = el("div", { class: "stack" });
-  const show = (most) => put(shown,
-    table(["File", "Where", "What happened"], rows.slice(0, most)),
-    most < rows.length && button("Show more", () => show(most * 5)));
-  return rows.length > 0 &&
-    el("details", { ontoggle: () => show(PAGE) }, el("summary", {}, `Every duplicate and refused row (${count(rows.length)})`), shown);
+  const show = (most) =>
+    put(
+      shown,
+      table(["File", "Where", "What happened"], rows.slice(0, most)),
+      most < rows.length && button("Show more", () => show(most * 5)),
+    );
+  return (
+    rows.length > 0 &&
+    el(
+      "details",
+      { ontoggle: () => show(PAGE) },
+      el("summary", {}, `Every duplicate and refused row (${count(rows.length)})`),
+      shown,
+    )
+  );
 }
 
 export const importReport = ({ time, text, report }) =>
-  card(["Import report ", el("small", {}, moment(time))], report.files.length > 0 && filesTable(report.files), sentences(text), everyRow(report));
+  card(
+    ["Import report ", el("small", {}, moment(time))],
+    report.files.length > 0 && filesTable(report.files),
+    sentences(text),
+    everyRow(report),
+  );

@@ -35,15 +35,25 @@ export const openItem = attempt("The item could not be opened.", async (id, onSa
 
   // The second half of a double click on the list lands on this dialog.
   const pace = new Pace((open) => controls.enable(open));
-  const controls = answerControls((answer, event) =>
-    pace.admits(event) && save("answers", { answer, note: note.value }, "Your answer was not saved."));
-  const saveNote = () => (note.value.trim() ? save("notes", { note: note.value }, "Your note was not saved.") : note.focus());
-  const dialog = openDialog({ "aria-label": "Item" },
+  const controls = answerControls(
+    (answer, event) =>
+      pace.admits(event) && save("answers", { answer, note: note.value }, "Your answer was not saved."),
+  );
+  const saveNote = () =>
+    note.value.trim() ? save("notes", { note: note.value }, "Your note was not saved.") : note.focus();
+  const dialog = openDialog(
+    { "aria-label": "Item" },
     body,
     field("Note", note, "Saved with the answer that you give next."),
     controls.node,
     problem,
-    el("div", { class: "row apart" }, button("Save only the note", saveNote), button("Close", () => dialog.close())));
+    el(
+      "div",
+      { class: "row apart" },
+      button("Save only the note", saveNote),
+      button("Close", () => dialog.close()),
+    ),
+  );
   pace.openAfterPaint();
   controls.input?.focus({ preventScroll: true });
   listen(dialog, { ...controls.keys, m: () => note.focus() });

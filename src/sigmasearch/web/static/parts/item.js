@@ -27,45 +27,83 @@ function picture(item) {
 
 export function fieldList(item) {
   const shown = [item.id, item.title, item.text];
-  const pairs = Object.entries(item.fields).filter(([, value]) => value && !(shown.includes(value) && value.length > 20));
+  const pairs = Object.entries(item.fields).filter(
+    ([, value]) => value && !(shown.includes(value) && value.length > 20),
+  );
   if (!pairs.length) return null;
-  return el("dl", { class: "fields" },
-    pairs.map(([name, value]) => [el("dt", { dir: "auto" }, name), el("dd", { class: "as-typed", dir: "auto" }, value)]));
+  return el(
+    "dl",
+    { class: "fields" },
+    pairs.map(([name, value]) => [
+      el("dt", { dir: "auto" }, name),
+      el("dd", { class: "as-typed", dir: "auto" }, value),
+    ]),
+  );
 }
 
 /** Who wrote it, when and where, from the fields that have the usual names. */
 const byline = (fields) =>
-  Object.entries(fields).filter(([name]) => BYLINE.test(name)).map(([, value]) => shorten(value, 80));
+  Object.entries(fields)
+    .filter(([name]) => BYLINE.test(name))
+    .map(([, value]) => shorten(value, 80));
 
 const earlierEntry = (entry) =>
-  el("p", { class: "row" }, entry.answer && answerTag(entry.answer), el("small", {}, byReviewer(entry.reviewer)),
-    entry.note && el("q", { class: "as-typed", dir: "auto" }, entry.note));
+  el(
+    "p",
+    { class: "row" },
+    entry.answer && answerTag(entry.answer),
+    el("small", {}, byReviewer(entry.reviewer)),
+    entry.note && el("q", { class: "as-typed", dir: "auto" }, entry.note),
+  );
 
 export function itemBody(item, { fieldsOpen = false, onFieldsToggle } = {}) {
   const fields = fieldList(item);
   const fieldsAreTheItem = !item.text && !item.has_image;
   const copies = item.copies.length > 0 && plural(item.copies.length, "duplicate");
-  return el("article", { class: "item stack", "data-id": item.id },
+  return el(
+    "article",
+    { class: "item stack", "data-id": item.id },
     el("h1", { dir: "auto" }, itemName(item)),
-    muted(joined(...(item.text ? byline(item.fields) : []), item.title && `Id ${item.id}`, item.source, copies)),
+    muted(
+      joined(...(item.text ? byline(item.fields) : []), item.title && `Id ${item.id}`, item.source, copies),
+    ),
     item.has_image && picture(item),
     item.text && el("p", { class: "text as-typed", dir: "auto" }, item.text),
-    fieldsAreTheItem && !fields && !item.title && muted("This item has only an id and its links. Look it up in your own records."),
+    fieldsAreTheItem &&
+      !fields &&
+      !item.title &&
+      muted("This item has only an id and its links. Look it up in your own records."),
     fieldsAreTheItem
       ? fields
-      : fields && el("details", { open: fieldsOpen, ontoggle: onFieldsToggle }, el("summary", {}, "All fields"), fields),
-    item.entries.map(earlierEntry));
+      : fields &&
+          el(
+            "details",
+            { open: fieldsOpen, ontoggle: onFieldsToggle },
+            el("summary", {}, "All fields"),
+            fields,
+          ),
+    item.entries.map(earlierEntry),
+  );
 }
 
 /** A line that opens the item. `lines` go under its name. */
 export function itemLine({ id, title, has_image }, answer, onclick, ...lines) {
-  return el("li", {},
-    el("button", { type: "button", class: "entry", "data-id": id, onclick },
+  return el(
+    "li",
+    {},
+    el(
+      "button",
+      { type: "button", class: "entry", "data-id": id, onclick },
       has_image && el("img", { src: imageAddress(id), alt: "", loading: "lazy" }),
-      el("span", { class: "lines" },
+      el(
+        "span",
+        { class: "lines" },
         el("strong", { dir: "auto" }, shorten(itemName({ id, title }), 240)),
-        lines.map((line) => line && el("small", { dir: "auto" }, line))),
-      answer && answerTag(answer)));
+        lines.map((line) => line && el("small", { dir: "auto" }, line)),
+      ),
+      answer && answerTag(answer),
+    ),
+  );
 }
 
 /** A list of lines that the arrow keys move through. */
@@ -81,4 +119,5 @@ export function itemList() {
 }
 
 /** Put the focus back on an item's line after the list was drawn again. */
-export const focusLine = (list, id) => [...list.querySelectorAll("button")].find((line) => line.dataset.id === id)?.focus();
+export const focusLine = (list, id) =>
+  [...list.querySelectorAll("button")].find((line) => line.dataset.id === id)?.focus();

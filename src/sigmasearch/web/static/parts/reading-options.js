@@ -7,7 +7,7 @@ const SEVERAL = "Separate several with commas.";
 
 // Keyed as in sigmasearch.formats.Options.
 const GROUPS = {
-  "Records": {
+  Records: {
     id_column: { label: "Id column" },
     title_column: { label: "Title column" },
     text_column: { label: "Text column", several: true },
@@ -16,13 +16,34 @@ const GROUPS = {
     feature_columns: { label: "Columns to learn from", several: true },
     vector_columns: { label: "Vector columns", several: true, placeholder: "None" },
   },
-  "Links": {
+  Links: {
     source_column: { label: "Column of one end" },
     target_column: { label: "Column of the other end" },
     weight_column: { label: "Weight column" },
-    weighting: { label: "Weighting", choices: [AUTOMATIC, ["count", "By count of rows"], ["amount", "By amount"], ["log", "By logarithm of amount"]] },
-    refunds: { label: "Negative amounts", choices: [["", "Refuse the file"], ["size", "Take their size"], ["drop", "Leave them out"]] },
-    unknown_ends: { label: "Ends without a record", choices: [["", "Keep them as items"], ["drop", "Leave their links out"]] },
+    weighting: {
+      label: "Weighting",
+      choices: [
+        AUTOMATIC,
+        ["count", "By count of rows"],
+        ["amount", "By amount"],
+        ["log", "By logarithm of amount"],
+      ],
+    },
+    refunds: {
+      label: "Negative amounts",
+      choices: [
+        ["", "Refuse the file"],
+        ["size", "Take their size"],
+        ["drop", "Leave them out"],
+      ],
+    },
+    unknown_ends: {
+      label: "Ends without a record",
+      choices: [
+        ["", "Keep them as items"],
+        ["drop", "Leave their links out"],
+      ],
+    },
   },
   "Events, linked by who took part": {
     participant_columns: { label: "Participant columns", several: true, placeholder: "None" },
@@ -35,12 +56,22 @@ const GROUPS = {
     separator: { label: "Separator" },
     encoding: { label: "Encoding" },
     decimal: { label: "Decimal mark", choices: [AUTOMATIC, [".", "Point"], [",", "Comma"]] },
-    header: { label: "First row of links", choices: [AUTOMATIC, ["true", "Names the columns"], ["false", "Is data"]] },
-    skip_bad_rows: { label: "Unreadable rows", choices: [["", "Refuse the file"], ["true", "Leave them out"]] },
+    header: {
+      label: "First row of links",
+      choices: [AUTOMATIC, ["true", "Names the columns"], ["false", "Is data"]],
+    },
+    skip_bad_rows: {
+      label: "Unreadable rows",
+      choices: [
+        ["", "Refuse the file"],
+        ["true", "Leave them out"],
+      ],
+    },
   },
 };
 const OPTIONS = new Map(Object.values(GROUPS).flatMap(Object.entries));
-const FLAG = /(?:([Pp])ass )?\B--(no-)?([a-z-]+)(?: (NAME|CHARACTER|count|amount|log|size|drop|keep|[.,])(?=\W|$))?/g;
+const FLAG =
+  /(?:([Pp])ass )?\B--(no-)?([a-z-]+)(?: (NAME|CHARACTER|count|amount|log|size|drop|keep|[.,])(?=\W|$))?/g;
 const ROLES = { vectors: "Vectors of the items", edges: "Links between items", labels: "Earlier decisions" };
 
 const optionOf = (flag) => flag.replaceAll("-", "_");
@@ -57,34 +88,66 @@ export const inPageWords = (message) =>
   });
 
 export function readingOptions() {
-  const controls = new Map([...OPTIONS].map(([name, { choices, placeholder = "Automatic" }]) =>
-    [name, choices ? select(choices, "", { name }) : el("input", { name, placeholder, autocomplete: "off" })]));
+  const controls = new Map(
+    [...OPTIONS].map(([name, { choices, placeholder = "Automatic" }]) => [
+      name,
+      choices ? select(choices, "", { name }) : el("input", { name, placeholder, autocomplete: "off" }),
+    ]),
+  );
   const picked = new Map(); // Names taken from a list, which may hold commas.
-  const node = el("details", {}, el("summary", {}, "Reading options"),
-    el("div", { class: "stack" },
-      el("small", {}, "Usual columns and formats are recognised. What you set here applies to all the files above."),
+  const node = el(
+    "details",
+    {},
+    el("summary", {}, "Reading options"),
+    el(
+      "div",
+      { class: "stack" },
+      el(
+        "small",
+        {},
+        "Usual columns and formats are recognised. What you set here applies to all the files above.",
+      ),
       Object.entries(GROUPS).map(([title, group]) => [
         el("h3", {}, title),
-        el("div", { class: "columns" }, Object.entries(group).map(([name, { label, several }]) => field(label, controls.get(name), several && SEVERAL))),
-      ])));
+        el(
+          "div",
+          { class: "columns" },
+          Object.entries(group).map(([name, { label, several }]) =>
+            field(label, controls.get(name), several && SEVERAL),
+          ),
+        ),
+      ]),
+    ),
+  );
 
   function valueOf(name) {
     const { value } = controls.get(name);
     if (!OPTIONS.get(name).several) return value;
-    return picked.get(name) === value ? [value] : value.split(",").map((part) => part.trim()).filter(Boolean);
+    return picked.get(name) === value
+      ? [value]
+      : value
+          .split(",")
+          .map((part) => part.trim())
+          .filter(Boolean);
   }
 
   return {
     node,
-    values: () => Object.fromEntries([...controls].filter(([, { value }]) => value).map(([name]) => [name, valueOf(name)])),
+    values: () =>
+      Object.fromEntries(
+        [...controls].filter(([, { value }]) => value).map(([name]) => [name, valueOf(name)]),
+      ),
     pick(name, value) {
       controls.get(name).value = value;
       picked.set(name, value);
     },
     /** Mark the fields that a message mentions, and return the first. */
     markMentioned(message) {
-      const mentioned = [...message.matchAll(FLAG)].map((match) => controls.get(optionOf(match[3]))).filter(Boolean);
-      for (const control of controls.values()) control.parentNode.classList.toggle("mentioned", mentioned.includes(control));
+      const mentioned = [...message.matchAll(FLAG)]
+        .map((match) => controls.get(optionOf(match[3])))
+        .filter(Boolean);
+      for (const control of controls.values())
+        control.parentNode.classList.toggle("mentioned", mentioned.includes(control));
       return mentioned[0];
     },
   };

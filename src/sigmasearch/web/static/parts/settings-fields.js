@@ -8,12 +8,19 @@ export function settingsFields({ criteria = "", query = "" } = {}) {
   const classesBox = el("textarea", { rows: 3, dir: "auto" });
   return {
     criteria: field("Criteria", criteriaBox, "What decides an answer. It stays beside every item."),
-    query: field("What you are looking for, in a sentence", queryBox, "Optional. It guides the first picks among texts."),
+    query: field(
+      "What you are looking for, in a sentence",
+      queryBox,
+      "Optional. It guides the first picks among texts.",
+    ),
     classes: (label) => field(label, classesBox, "One on each line."),
     values: () => ({
       criteria: criteriaBox.value.trim(),
       query: queryBox.value.trim(),
-      classes: classesBox.value.split("\n").map((name) => name.trim()).filter(Boolean),
+      classes: classesBox.value
+        .split("\n")
+        .map((name) => name.trim())
+        .filter(Boolean),
     }),
   };
 }

@@ -25,38 +25,58 @@ const setTarget = attempt("The target was not saved.", async (event) => {
 });
 
 const evidenceBar = ({ phase, progress }) =>
-  phase === "auditing" && progress != null && el("progress", { value: progress, max: 1, "aria-label": "Evidence gathered" });
+  phase === "auditing" &&
+  progress != null &&
+  el("progress", { value: progress, max: 1, "aria-label": "Evidence gathered" });
 
 function action({ phase, audit_is_due: isDue, draws }) {
   if (phase === "confirmed") return el("a", { href: "#export" }, "Export the results");
   if (phase === "auditing") return button("Pause the audit", pauseAudit);
   const label = `${draws && phase !== "out_of_date" ? "Resume" : "Start"} the audit`;
-  return isSearch() && !isDue ? button(`${label} early`, startAudit) : button(label, startAudit, { class: "primary" });
+  return isSearch() && !isDue
+    ? button(`${label} early`, startAudit)
+    : button(label, startAudit, { class: "primary" });
 }
 
 /** What the judging view says about stopping: nothing, until there is something to do or to watch. */
 export function stoppingCue({ stopping }) {
   if (!stopping || stopping.phase === "searching") return null;
-  return el("div", { class: `cue ${stopping.phase === "confirmed" ? "tone-yes" : ""}`, id: "cue" },
+  return el(
+    "div",
+    { class: `cue ${stopping.phase === "confirmed" ? "tone-yes" : ""}`, id: "cue" },
     el("strong", {}, stopping.headline),
     evidenceBar(stopping),
-    (stopping.phase === "confirmed" || (stopping.phase !== "auditing" && stopping.audit_is_due)) && action(stopping),
-    el("a", { href: "#progress" }, "Details"));
+    (stopping.phase === "confirmed" || (stopping.phase !== "auditing" && stopping.audit_is_due)) &&
+      action(stopping),
+    el("a", { href: "#progress" }, "Details"),
+  );
 }
 
 function targetField() {
   const target = session.settings.recall_target;
   const targets = [...new Set([...TARGETS, target])].sort((a, b) => a - b);
-  return field("Recall target",
-    select(targets.map((share) => [share, `Find at least ${percent(share, 2)} of the relevant items`]), target, { id: "target", onchange: setTarget }));
+  return field(
+    "Recall target",
+    select(
+      targets.map((share) => [share, `Find at least ${percent(share, 2)} of the relevant items`]),
+      target,
+      { id: "target", onchange: setTarget },
+    ),
+  );
 }
 
 export function stoppingCard({ stopping }) {
   if (!stopping) return null;
-  return card(isSearch() ? "When to stop" : "Random audit",
-    el("p", { class: `callout ${stopping.phase === "confirmed" ? "tone-yes" : ""}`, id: "verdict" }, el("strong", {}, stopping.headline)),
+  return card(
+    isSearch() ? "When to stop" : "Random audit",
+    el(
+      "p",
+      { class: `callout ${stopping.phase === "confirmed" ? "tone-yes" : ""}`, id: "verdict" },
+      el("strong", {}, stopping.headline),
+    ),
     evidenceBar(stopping),
     stopping.explanation.map((sentence) => el("p", {}, sentence)),
     isSearch() && [targetField(), muted("A higher target misses fewer items and takes more reading.")],
-    el("div", { class: "row" }, action(stopping)));
+    el("div", { class: "row" }, action(stopping)),
+  );
 }

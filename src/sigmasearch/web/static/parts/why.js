@@ -26,50 +26,84 @@ function picture(item, neighbours) {
   const spokes = neighbours.map((neighbour, place) => {
     const angle = (place - (neighbours.length - 1) / 2) * 0.62;
     const at = { x: CENTRE.x + 130 * Math.sin(angle), y: CENTRE.y - 92 * Math.cos(angle) };
-    return svg("g", { class: tone(neighbour.answer) },
+    return svg(
+      "g",
+      { class: tone(neighbour.answer) },
       svg("title", {}, `${itemName(neighbour)}: ${answerWords(neighbour.answer)}`),
       svg("line", {
-        x1: CENTRE.x, y1: CENTRE.y, x2: at.x, y2: at.y,
+        x1: CENTRE.x,
+        y1: CENTRE.y,
+        x2: at.x,
+        y2: at.y,
         class: neighbour.linked ? "linked" : "alike",
         "stroke-width": 1.5 + (3 * Math.abs(neighbour.weight)) / strongest,
       }),
-      node(at, neighbour, letter(place)));
+      node(at, neighbour, letter(place)),
+    );
   });
   const label = "This item and the judged items that bear on it most, which are listed below";
-  return svg("svg", { class: "neighbours", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
-    spokes, svg("g", { class: "tone-accent" }, node(CENTRE, item, "?")));
+  return svg(
+    "svg",
+    { class: "neighbours", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
+    spokes,
+    svg("g", { class: "tone-accent" }, node(CENTRE, item, "?")),
+  );
 }
 
 const neighbourLine = (neighbour, place) =>
-  el("li", {},
-    button([
-      !neighbour.has_image && el("strong", {}, letter(place)),
-      el("span", { class: "name", dir: "auto" }, shorten(itemName(neighbour), 120)),
-      answerTag(neighbour.answer),
-    ], () => openItem(neighbour.id), { class: "quiet", title: itemName(neighbour) }));
+  el(
+    "li",
+    {},
+    button(
+      [
+        !neighbour.has_image && el("strong", {}, letter(place)),
+        el("span", { class: "name", dir: "auto" }, shorten(itemName(neighbour), 120)),
+        answerTag(neighbour.answer),
+      ],
+      () => openItem(neighbour.id),
+      { class: "quiet", title: itemName(neighbour) },
+    ),
+  );
 
 function estimate({ probability, prediction }, hasNeighbours) {
-  if (!hasNeighbours) return "Nothing judged so far says much about it, so its answer will teach the model something new.";
+  if (!hasNeighbours)
+    return "Nothing judged so far says much about it, so its answer will teach the model something new.";
   const chance = probability == null ? "" : percent(Math.min(0.99, Math.max(0.01, probability)));
-  if (isSearch()) return chance && ["The model estimates a ", el("strong", {}, chance), " chance that it is relevant."];
-  const guess = prediction && [" The model’s estimate is ", el("strong", {}, el("bdi", {}, prediction)), chance && ` (${chance})`, "."];
+  if (isSearch())
+    return chance && ["The model estimates a ", el("strong", {}, chance), " chance that it is relevant."];
+  const guess = prediction && [
+    " The model’s estimate is ",
+    el("strong", {}, el("bdi", {}, prediction)),
+    chance && ` (${chance})`,
+    ".",
+  ];
   const aim = session.settings.goal === "survey" ? "the shares" : "many other items";
   return [`Its answer says the most about ${aim}.`, guess];
 }
 
 function lineKey(neighbours) {
-  const kinds = new Set(neighbours.map(({ linked }) => (linked ? "A solid line is a link." : "A dotted line is likeness or an indirect link.")));
+  const kinds = new Set(
+    neighbours.map(({ linked }) =>
+      linked ? "A solid line is a link." : "A dotted line is likeness or an indirect link.",
+    ),
+  );
   return muted([...kinds].sort().reverse().join(" "));
 }
 
 export function why(item, reason) {
   const neighbours = reason.neighbours.slice(0, MOST_NEIGHBOURS);
   const words = reason.words.filter(([, weight]) => weight > 0).slice(0, 8);
-  const trust = Object.entries(reason.trust).map(([source, share]) => `${SOURCES[source] ?? source} ${percent(share)}`);
+  const trust = Object.entries(reason.trust).map(
+    ([source, share]) => `${SOURCES[source] ?? source} ${percent(share)}`,
+  );
   return [
     el("p", {}, estimate(reason, neighbours.length > 0 || words.length > 0)),
-    words.length > 0 && el("p", { class: "row words", "aria-label": "Telling words" },
-      words.map(([word]) => el("span", { class: "tag tone-accent", dir: "auto" }, word))),
+    words.length > 0 &&
+      el(
+        "p",
+        { class: "row words", "aria-label": "Telling words" },
+        words.map(([word]) => el("span", { class: "tag tone-accent", dir: "auto" }, word)),
+      ),
     neighbours.length > 0 && [
       picture(item, neighbours),
       el("ul", { class: "neighbour-list" }, neighbours.map(neighbourLine)),

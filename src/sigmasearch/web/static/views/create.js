@@ -20,24 +20,45 @@ export function createView(root) {
     classes.hidden = !["classify", "survey"].includes(chosen());
     fields.query.hidden = chosen() !== "search";
   };
-  const goals = el("div", { class: "options", role: "radiogroup", "aria-label": "Goal", onchange: showFields },
-    GOALS.map(([value, name, example], place) => el("label", { class: "option" },
-      el("input", { type: "radio", name: "goal", value, checked: place === 0 }), el("strong", {}, name), el("small", {}, example))));
+  const goals = el(
+    "div",
+    { class: "options", role: "radiogroup", "aria-label": "Goal", onchange: showFields },
+    GOALS.map(([value, name, example], place) =>
+      el(
+        "label",
+        { class: "option" },
+        el("input", { type: "radio", name: "goal", value, checked: place === 0 }),
+        el("strong", {}, name),
+        el("small", {}, example),
+      ),
+    ),
+  );
   showFields();
 
   function settings() {
     const { criteria, query, classes: names } = fields.values();
-    return { goal: chosen(), criteria, query: fields.query.hidden ? "" : query, classes: classes.hidden ? [] : names };
+    return {
+      goal: chosen(),
+      criteria,
+      query: fields.query.hidden ? "" : query,
+      classes: classes.hidden ? [] : names,
+    };
   }
 
-  put(root, el("div", { class: "page" },
-    el("h1", {}, "Start a review"),
-    importForm({
-      title: "Your files",
-      between: card("Your goal", goals, classes, fields.criteria, fields.query),
-      submit: "Create the project",
-      path: "project",
-      extra: () => ({ settings: settings() }),
-      onDone: () => (location.hash === "#files" ? redraw() : (location.hash = "files")),
-    })));
+  put(
+    root,
+    el(
+      "div",
+      { class: "page" },
+      el("h1", {}, "Start a review"),
+      importForm({
+        title: "Your files",
+        between: card("Your goal", goals, classes, fields.criteria, fields.query),
+        submit: "Create the project",
+        path: "project",
+        extra: () => ({ settings: settings() }),
+        onDone: () => (location.hash === "#files" ? redraw() : (location.hash = "files")),
+      }),
+    ),
+  );
 }

@@ -6,7 +6,11 @@ import { attempt } from "../lib/notice.js";
 import { isSearch, session } from "../lib/session.js";
 import { withActivity } from "../parts/activity.js";
 
-const FORMATS = [["xlsx", "Excel workbook"], ["csv", "CSV"], ["ris", "RIS, for reference managers"]];
+const FORMATS = [
+  ["xlsx", "Excel workbook"],
+  ["csv", "CSV"],
+  ["ris", "RIS, for reference managers"],
+];
 const KEEP_DOWNLOAD_MS = 60_000;
 
 // Fetched first, so that a failure shows as a message and is never saved as the file.
@@ -19,22 +23,42 @@ async function download(path, query, name, waiting) {
 
 export function exportView(root) {
   const format = select(FORMATS, "xlsx");
-  const which = select([["all", "Every record"], ["relevant", "Only the relevant ones, without duplicates"]], "all");
+  const which = select(
+    [
+      ["all", "Every record"],
+      ["relevant", "Only the relevant ones, without duplicates"],
+    ],
+    "all",
+  );
   const waiting = el("div", { class: "stack" });
   const records = attempt("The export failed.", () => {
     const relevantOnly = which.value === "relevant";
     const name = `${session.name}${relevantOnly ? "-relevant" : ""}.${format.value}`;
     return download("export", { format: format.value, relevant_only: relevantOnly }, name, waiting);
   });
-  const report = attempt("The report failed.", () => download("report", {}, `${session.name}-report.html`, waiting));
-  put(root, el("div", { class: "page" },
-    el("h1", {}, "Export"),
-    card("Records",
-      muted("Each record with its original fields, its decision and the model’s estimate."),
-      el("div", { class: "columns" }, field("Format", format), isSearch() && field("Records", which)),
-      el("div", { class: "row" }, button("Download the records", records, { class: "primary" }))),
-    card("Report",
-      muted("One page with what a methods section needs: PRISMA counts, curves, settings and the evidence for stopping."),
-      el("div", { class: "row" }, button("Download the report", report))),
-    waiting));
+  const report = attempt("The report failed.", () =>
+    download("report", {}, `${session.name}-report.html`, waiting),
+  );
+  put(
+    root,
+    el(
+      "div",
+      { class: "page" },
+      el("h1", {}, "Export"),
+      card(
+        "Records",
+        muted("Each record with its original fields, its decision and the model’s estimate."),
+        el("div", { class: "columns" }, field("Format", format), isSearch() && field("Records", which)),
+        el("div", { class: "row" }, button("Download the records", records, { class: "primary" })),
+      ),
+      card(
+        "Report",
+        muted(
+          "One page with what a methods section needs: PRISMA counts, curves, settings and the evidence for stopping.",
+        ),
+        el("div", { class: "row" }, button("Download the report", report)),
+      ),
+      waiting,
+    ),
+  );
 }

@@ -9,11 +9,13 @@ import { importForm } from "../parts/import-form.js";
 import { importReport } from "../parts/import-report.js";
 import { nearMatchesCard } from "../parts/near-matches.js";
 
-const totals = (status) => figures(
-  ["records", count(status.records)],
-  [status.duplicates === 1 ? "duplicate" : "duplicates", count(status.duplicates)],
-  ["items to judge", count(status.items), "tone-accent"],
-  status.links > 0 && ["links", count(status.links)]);
+const totals = (status) =>
+  figures(
+    ["records", count(status.records)],
+    [status.duplicates === 1 ? "duplicate" : "duplicates", count(status.duplicates)],
+    ["items to judge", count(status.items), "tone-accent"],
+    status.links > 0 && ["links", count(status.links)],
+  );
 
 export async function filesView(root) {
   const counts = el("div");
@@ -24,13 +26,30 @@ export async function filesView(root) {
   };
   const [status, imports, matches] = await Promise.all([recount(), get("imports"), nearMatchesCard(recount)]);
   const [latest, ...earlier] = imports.toReversed();
-  put(root, el("div", { class: "page" },
-    el("div", { class: "row apart" },
-      el("h1", {}, "Files"),
-      button(status.judged ? "Go on judging" : "Start judging", () => (location.hash = "judge"), { class: "primary" })),
-    counts,
-    importReport(latest),
-    earlier.length > 0 && el("details", {}, el("summary", {}, `Earlier imports (${earlier.length})`), el("div", { class: "stack" }, earlier.map(importReport))),
-    matches,
-    importForm({ title: "Add more files", submit: "Add to the project", path: "imports", onDone: redraw })));
+  put(
+    root,
+    el(
+      "div",
+      { class: "page" },
+      el(
+        "div",
+        { class: "row apart" },
+        el("h1", {}, "Files"),
+        button(status.judged ? "Go on judging" : "Start judging", () => (location.hash = "judge"), {
+          class: "primary",
+        }),
+      ),
+      counts,
+      importReport(latest),
+      earlier.length > 0 &&
+        el(
+          "details",
+          {},
+          el("summary", {}, `Earlier imports (${earlier.length})`),
+          el("div", { class: "stack" }, earlier.map(importReport)),
+        ),
+      matches,
+      importForm({ title: "Add more files", submit: "Add to the project", path: "imports", onDone: redraw }),
+    ),
+  );
 }

@@ -21,42 +21,72 @@ function snippet(item, words) {
   const lead = text.length > SNIPPET ? Math.max(0, text.search(pattern) - SNIPPET / 4) : 0;
   const start = lead && lead + text.slice(lead, lead + 20).indexOf(" ") + 1;
   const pieces = text.slice(start, start + SNIPPET).split(pattern);
-  return text && [
-    start > 0 && "…",
-    pieces.map((piece, place) => (place % 2 ? el("mark", {}, piece) : piece)),
-    start + SNIPPET < text.length && "…",
-  ];
+  return (
+    text && [
+      start > 0 && "…",
+      pieces.map((piece, place) => (place % 2 ? el("mark", {}, piece) : piece)),
+      start + SNIPPET < text.length && "…",
+    ]
+  );
 }
 
 function summary(total) {
   if (total === 0) return "No item holds all of these words. Try fewer or shorter ones.";
-  return total > LIMIT ? `The first ${LIMIT} of ${count(total)} items. Add a word to narrow them down.` : plural(total, "item");
+  return total > LIMIT
+    ? `The first ${LIMIT} of ${count(total)} items. Add a word to narrow them down.`
+    : plural(total, "item");
 }
 
 export function findView(root) {
-  const input = el("input", { type: "search", "aria-label": "Words or an id", placeholder: "Words or an id", value: lastWords, dir: "auto" });
+  const input = el("input", {
+    type: "search",
+    "aria-label": "Words or an id",
+    placeholder: "Words or an id",
+    value: lastWords,
+    dir: "auto",
+  });
   const outcome = el("p", { class: "muted", role: "status" });
   const list = itemList();
 
   const search = latestOnly(async (focusId) => {
-    const words = lastWords = input.value.trim();
+    const words = (lastWords = input.value.trim());
     if (!words) return;
     try {
       const { total, items } = await get("search", { words, limit: LIMIT });
       put(outcome, summary(total));
-      put(list, items.map((item) => itemLine(item, item.decision, () => openItem(item.id, search), snippet(item, words))));
+      put(
+        list,
+        items.map((item) =>
+          itemLine(item, item.decision, () => openItem(item.id, search), snippet(item, words)),
+        ),
+      );
       if (focusId !== undefined) focusLine(list, focusId ?? items[0]?.id);
     } catch (error) {
       showFailure("The search failed.", error);
     }
   });
 
-  input.addEventListener("keydown", leaveOn(["Escape"], () => root.focus()));
-  put(root, el("div", { class: "page" },
-    el("h1", {}, "Find items you already know"),
-    muted("A few known examples give the model its best start. Open an item to judge it."),
-    form(() => search(null), { class: "row search", role: "search" }, input, el("button", { class: "primary" }, "Search")),
-    outcome, list));
+  input.addEventListener(
+    "keydown",
+    leaveOn(["Escape"], () => root.focus()),
+  );
+  put(
+    root,
+    el(
+      "div",
+      { class: "page" },
+      el("h1", {}, "Find items you already know"),
+      muted("A few known examples give the model its best start. Open an item to judge it."),
+      form(
+        () => search(null),
+        { class: "row search", role: "search" },
+        input,
+        el("button", { class: "primary" }, "Search"),
+      ),
+      outcome,
+      list,
+    ),
+  );
   input.focus();
   input.select();
   search();

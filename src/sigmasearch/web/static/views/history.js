@@ -10,13 +10,28 @@ import { openItem } from "../parts/item-dialog.js";
 import { byReviewer, focusLine, itemLine, itemList, joined } from "../parts/item.js";
 
 const PAGE = 50;
-const ORIGINS = { picked: "picked by the model", searched: "looked up", audited: "drawn in an audit", imported: "imported", revisited: "changed later" };
+const ORIGINS = {
+  picked: "picked by the model",
+  searched: "looked up",
+  audited: "drawn in an audit",
+  imported: "imported",
+  revisited: "changed later",
+};
 
 export async function historyView(root) {
   const answers = [...(isSearch() ? ["yes", "no"] : session.classes), "skip"];
   const onchange = () => load(0, PAGE);
-  const decision = select([["", "All"], ...answers.map((answer) => [answer, answerWords(answer)])], "", { onchange });
-  const whose = select([["all", "Everyone’s"], ["mine", "Only mine"]], "all", { onchange });
+  const decision = select([["", "All"], ...answers.map((answer) => [answer, answerWords(answer)])], "", {
+    onchange,
+  });
+  const whose = select(
+    [
+      ["all", "Everyone’s"],
+      ["mine", "Only mine"],
+    ],
+    "all",
+    { onchange },
+  );
   const list = itemList();
   const none = muted("No decisions here yet.");
   const more = button("Show more", () => load(entries.length, PAGE));
@@ -27,7 +42,12 @@ export async function historyView(root) {
     const turn = ++latest;
     const reviewer = whose.value === "mine" ? session.reviewer : null;
     try {
-      const page = await get("history", { offset, limit: limit + 1, reviewer, decision: decision.value || null });
+      const page = await get("history", {
+        offset,
+        limit: limit + 1,
+        reviewer,
+        decision: decision.value || null,
+      });
       if (turn !== latest) return;
       entries = [...entries.slice(0, offset), ...page.slice(0, limit)];
       more.hidden = page.length <= limit;
@@ -40,14 +60,27 @@ export async function historyView(root) {
   }
 
   const reload = (id) => load(0, Math.max(PAGE, entries.length), id);
-  const line = (entry) => itemLine(entry, entry.answer, () => openItem(entry.id, reload),
-    joined(moment(entry.time), byReviewer(entry.reviewer), ORIGINS[entry.origin]),
-    entry.note && el("q", {}, entry.note));
+  const line = (entry) =>
+    itemLine(
+      entry,
+      entry.answer,
+      () => openItem(entry.id, reload),
+      joined(moment(entry.time), byReviewer(entry.reviewer), ORIGINS[entry.origin]),
+      entry.note && el("q", {}, entry.note),
+    );
 
   await load(0, PAGE);
-  put(root, el("div", { class: "page" },
-    el("h1", {}, "History"),
-    muted("Open a decision to change it. The earlier one stays in the project’s log."),
-    el("div", { class: "columns" }, field("Decision", decision), field("Reviewer", whose)),
-    list, none, more));
+  put(
+    root,
+    el(
+      "div",
+      { class: "page" },
+      el("h1", {}, "History"),
+      muted("Open a decision to change it. The earlier one stays in the project’s log."),
+      el("div", { class: "columns" }, field("Decision", decision), field("Reviewer", whose)),
+      list,
+      none,
+      more,
+    ),
+  );
 }

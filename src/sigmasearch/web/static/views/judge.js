@@ -19,25 +19,58 @@ let fieldsOpen = false;
 
 const link = (view, words) => el("a", { href: `#${view}` }, words);
 
-const nothingLeft = () => el("div", { class: "stack" },
-  el("h1", {}, "Nothing left to judge"),
-  el("p", {}, "Every item is judged, skipped or open with another reviewer. Skipped items are in the ",
-    link("history", "history"), ", and the results are ready to ", link("export", "export"), "."));
+const nothingLeft = () =>
+  el(
+    "div",
+    { class: "stack" },
+    el("h1", {}, "Nothing left to judge"),
+    el(
+      "p",
+      {},
+      "Every item is judged, skipped or open with another reviewer. Skipped items are in the ",
+      link("history", "history"),
+      ", and the results are ready to ",
+      link("export", "export"),
+      ".",
+    ),
+  );
 
-const firstHitHint = () => el("div", { class: "cue" },
-  el("p", {}, "Know a relevant item already? ", link("find", "Find it by keyword"), " to give the model a head start."));
+const firstHitHint = () =>
+  el(
+    "div",
+    { class: "cue" },
+    el(
+      "p",
+      {},
+      "Know a relevant item already? ",
+      link("find", "Find it by keyword"),
+      " to give the model a head start.",
+    ),
+  );
 
 function tally(status) {
   const found = isSearch() ? [el("strong", {}, count(status.relevant)), " relevant in "] : [];
   return [
-    el("p", { id: "tally" }, found, el("strong", {}, count(status.judged)), " judged", isSearch() ? ", of " : " of ", plural(status.items, "item")),
+    el(
+      "p",
+      { id: "tally" },
+      found,
+      el("strong", {}, count(status.judged)),
+      " judged",
+      isSearch() ? ", of " : " of ",
+      plural(status.items, "item"),
+    ),
     el("progress", { value: status.judged, max: status.items, "aria-label": "Share judged" }),
   ];
 }
 
 async function reasonFor(item) {
   if (item.origin !== "audited") return why(item, await get("reason", { id: item.id }));
-  return el("p", {}, "The audit drew it at random from the unjudged items. The model’s opinion is hidden, so that it cannot sway yours.");
+  return el(
+    "p",
+    {},
+    "The audit drew it at random from the unjudged items. The model’s opinion is hidden, so that it cannot sway yours.",
+  );
 }
 
 class Judging {
@@ -52,12 +85,19 @@ class Judging {
     this.tally = el("div", { class: "card tally" });
     this.last = el("p", { class: "last muted", role: "status" });
     this.note = el("input", {
-      id: "note", "aria-label": "Note", placeholder: "Note, saved with your answer (M)", autocomplete: "off", dir: "auto",
+      id: "note",
+      "aria-label": "Note",
+      placeholder: "Note, saved with your answer (M)",
+      autocomplete: "off",
+      dir: "auto",
       oninput: () => this.item && unsentNotes.set(this.item.id, this.note.value),
       onkeydown: leaveOn(["Enter", "Escape"], () => this.takeFocus()),
     });
     const undo = () => this.undo();
-    this.controls = answerControls((answer, event) => this.onAnswer(answer, event), keyButton("Undo", "u", undo));
+    this.controls = answerControls(
+      (answer, event) => this.onAnswer(answer, event),
+      keyButton("Undo", "u", undo),
+    );
     this.pace = new Pace((open) => this.controls.enable(open));
     listen(document, { ...this.controls.keys, u: undo, z: undo, m: () => this.note.focus() }, signal);
     // Words typed outside the note are not answers, and neither is a second press meant for a dialog.
@@ -65,17 +105,34 @@ class Judging {
     document.addEventListener("close", () => this.pace.delay(), { signal, capture: true });
 
     const { criteria } = session.settings;
-    this.reading = el("div", { class: "reading", tabindex: -1 },
-      el("div", { class: "desk" },
+    this.reading = el(
+      "div",
+      { class: "reading", tabindex: -1 },
+      el(
+        "div",
+        { class: "desk" },
         this.sheet,
-        el("aside", { class: "stack" },
+        el(
+          "aside",
+          { class: "stack" },
           this.tally,
-          card("Criteria", criteria
-            ? el("p", { class: "as-typed", dir: "auto" }, criteria)
-            : muted("None yet. ", link("settings", "Write them down"), " to keep them in view.")),
-          card("Why this item", this.reason))));
-    this.node = el("div", { class: "judge" }, this.cue, this.reading,
-      el("div", { class: "bar" }, this.controls.node, el("div", { class: "under" }, this.note, this.last)));
+          card(
+            "Criteria",
+            criteria
+              ? el("p", { class: "as-typed", dir: "auto" }, criteria)
+              : muted("None yet. ", link("settings", "Write them down"), " to keep them in view."),
+          ),
+          card("Why this item", this.reason),
+        ),
+      ),
+    );
+    this.node = el(
+      "div",
+      { class: "judge" },
+      this.cue,
+      this.reading,
+      el("div", { class: "bar" }, this.controls.node, el("div", { class: "under" }, this.note, this.last)),
+    );
   }
 
   takeFocus() {
@@ -91,17 +148,34 @@ class Judging {
   save(item, answer) {
     if (item !== this.item) return;
     const content = { id: item.id, answer, note: this.note.value };
-    this.write("turn", content, "Your answer was not saved.", () => this.save(item, answer), ({ entry }) => {
-      unsentNotes.delete(item.id);
-      return ["Saved ", answerTag(entry.answer), " for ", shorten(itemName(item), 90)];
-    });
+    this.write(
+      "turn",
+      content,
+      "Your answer was not saved.",
+      () => this.save(item, answer),
+      ({ entry }) => {
+        unsentNotes.delete(item.id);
+        return ["Saved ", answerTag(entry.answer), " for ", shorten(itemName(item), 90)];
+      },
+    );
   }
 
   undo() {
-    this.write("undo", {}, "Nothing was undone.", () => this.undo(), (entry) => {
-      if (entry.note) unsentNotes.set(entry.id, entry.note);
-      return ["Took back ", entry.answer ? answerTag(entry.answer) : "the note", " for ", shorten(itemName(entry), 90)];
-    });
+    this.write(
+      "undo",
+      {},
+      "Nothing was undone.",
+      () => this.undo(),
+      (entry) => {
+        if (entry.note) unsentNotes.set(entry.id, entry.note);
+        return [
+          "Took back ",
+          entry.answer ? answerTag(entry.answer) : "the note",
+          " for ",
+          shorten(itemName(entry), 90),
+        ];
+      },
+    );
   }
 
   /** Record something and, only once the server has it on disk, move on. */
@@ -133,7 +207,9 @@ class Judging {
     this.pace.close();
     try {
       const asked = ready ?? post("next", { reviewer: session.reviewer });
-      const [item] = await withActivity(asked, "Working out what to show next…", (node) => put(this.sheet, node));
+      const [item] = await withActivity(asked, "Working out what to show next…", (node) =>
+        put(this.sheet, node),
+      );
       if (!this.signal.aborted) await this.show(item ?? null);
     } catch (error) {
       put(this.sheet, muted("No item is open."));
@@ -146,16 +222,22 @@ class Judging {
 
   async show(item) {
     const onFieldsToggle = (event) => (fieldsOpen = event.target.open);
-    put(this.sheet,
-      item?.origin === "audited" && el("p", {}, el("span", { class: "tag tone-accent" }, "Audit: drawn at random")),
-      item ? itemBody(item, { fieldsOpen, onFieldsToggle }) : nothingLeft());
+    put(
+      this.sheet,
+      item?.origin === "audited" &&
+        el("p", {}, el("span", { class: "tag tone-accent" }, "Audit: drawn at random")),
+      item ? itemBody(item, { fieldsOpen, onFieldsToggle }) : nothingLeft(),
+    );
     put(this.reason, muted(item ? "…" : "No item is open."));
     this.reading.scrollTop = 0;
     this.note.value = unsentNotes.get(item?.id) ?? "";
     if (this.controls.input) this.controls.input.value = "";
     if (this.controls.input || !this.controls.node.contains(document.activeElement)) this.takeFocus();
     // An image has not been seen until it has loaded.
-    await this.sheet.querySelector("img")?.decode().catch(() => {});
+    await this.sheet
+      .querySelector("img")
+      ?.decode()
+      .catch(() => {});
     this.item = item;
     if (item) this.pace.openAfterPaint();
     afterPaint(() => {
@@ -183,4 +265,5 @@ export function judgeView(root, signal) {
   const judging = new Judging(signal);
   put(root, judging.node);
   judging.advance();
+  judging.fillStatus();
 }

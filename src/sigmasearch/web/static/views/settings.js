@@ -12,14 +12,28 @@ export function settingsView(root) {
   const fields = settingsFields(session.settings);
   const save = attempt("The settings were not saved.", async () => {
     const { classes: added, ...texts } = fields.values();
-    await request("PATCH", address("project"), { json: { ...texts, ...(added.length && { classes: [...known, ...added] }) } });
+    await request("PATCH", address("project"), {
+      json: { ...texts, ...(added.length && { classes: [...known, ...added] }) },
+    });
     location.hash = "judge";
   });
-  put(root, el("div", { class: "page" },
-    el("h1", {}, "Settings"),
-    form(save, { class: "card" },
-      fields.criteria,
-      isSearch() && fields.query,
-      ["classify", "survey"].includes(session.settings.goal) && [el("p", { class: "row" }, el("strong", {}, "Classes"), known.map(answerTag)), fields.classes("More classes")],
-      el("div", { class: "row" }, el("button", { class: "primary" }, "Save")))));
+  put(
+    root,
+    el(
+      "div",
+      { class: "page" },
+      el("h1", {}, "Settings"),
+      form(
+        save,
+        { class: "card" },
+        fields.criteria,
+        isSearch() && fields.query,
+        ["classify", "survey"].includes(session.settings.goal) && [
+          el("p", { class: "row" }, el("strong", {}, "Classes"), known.map(answerTag)),
+          fields.classes("More classes"),
+        ],
+        el("div", { class: "row" }, el("button", { class: "primary" }, "Save")),
+      ),
+    ),
+  );
 }
