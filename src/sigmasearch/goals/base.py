@@ -59,10 +59,8 @@ class Goal(ABC):
         self.rule = (
             self._default_rule() if rule is None else _checked(rule, "score", "rules.SOpt(alpha=0.01)")
         )
-        if getattr(self.rule, "needs", self.supplies[0]) not in self.supplies:
-            raise InputError(
-                f"{self.rule!r} cannot serve a {type(self).__name__}: it needs {self.rule.needs}."
-            )
+        if (needs := getattr(self.rule, "needs", None)) and needs not in self.supplies:
+            raise InputError(f"{self.rule!r} cannot serve a {type(self).__name__}: it needs {needs}.")
         baseline, per_class = self._outputs()
         self._answers = Answers(baseline, per_class=per_class, seed=self.seed)
         self.posterior = Posterior(self.model.prior(self.items, solver), self._answers)

@@ -141,14 +141,14 @@ def unit_solve(
     """One column of Q⁻¹. The forward pass follows a single path, and so needs few rows of the core."""
     periphery = len(inverse_pivots)
     x[:] = 0.0
-    j = np.int64(rank[node])
+    j = int(np.int64(rank[node]))
     x[j] = 1.0
     while j < periphery:
         value = x[j]
         for at in range(starts[j], starts[j + 1]):
             x[rows[at]] += multipliers[at] * value
         x[j] = value * inverse_pivots[j]
-        j = np.int64(rows[starts[j]]) if starts[j] < starts[j + 1] else len(x)
+        j = int(rows[starts[j]]) if starts[j] < starts[j + 1] else len(x)
     in_core = x[periphery:]
     solved = np.zeros(len(core))
     overlap = np.zeros(buffered)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from sigmasearch.arrays import Arrays, Vector
+from sigmasearch.arrays import Arrays, Matrix, Vector
 from sigmasearch.collection.items import Collection
 from sigmasearch.errors import InputError
 from sigmasearch.model.prior import Components, Conditional, Observation, Prior, SolverName
@@ -80,11 +80,20 @@ class FieldPrior(Prior):
         degrees = self.links.sum(axis=1)
         return np.where(degrees > 0, degrees, 1.0)
 
+    def _log_degrees(self) -> Matrix:
+        own = np.log1p(self.links.sum(axis=1))
+        return np.array([own, self.links @ own / self.degrees])
+
+    @cached_property
+    def neighbour_excess(self) -> float:
+        """How far the log degree of an item's neighbours exceeds its own, on average."""
+        own, neighbours = self._log_degrees().mean(axis=1)
+        return float(neighbours - own)
+
     @cached_property
     def standing(self) -> np.ndarray:
         """Each item's log degree, and in a second row its neighbours' average, both standardised."""
-        own = np.log1p(self.links.sum(axis=1))
-        rows = np.array([own, self.links @ own / self.degrees])
+        rows = self._log_degrees()
         rows -= rows.mean(axis=1, keepdims=True)
         return (rows / np.maximum(rows.std(axis=1, keepdims=True), 0.1)).astype(np.float32)
 

@@ -30,7 +30,7 @@ def fitted_scale(posterior: Posterior) -> float:
     level = values.mean() if prior.mean is None else prior.mean
     if noise.min() > 0:
         # yᵀ(K + noise)⁻¹y, read off the residuals.
-        misfit = (values - level) @ ((values - centred_mean(posterior)[answers.positions]) / noise)
+        misfit = float((values - level) @ ((values - centred_mean(posterior)[answers.positions]) / noise))
         return math.sqrt(max(misfit, 0.0) / (len(values) - 1))
     deviation = centred_mean(posterior) - level
     return math.sqrt(max(deviation @ (prior.precision() @ deviation), 0.0) / (len(values) - 1))
