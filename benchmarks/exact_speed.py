@@ -3,41 +3,18 @@
 GraphLearning (`pip install graphlearning`) takes two minutes and 7 GB, so it runs only with `--peer`.
 """
 
-import subprocess
 import sys
-import time
 
 import numpy as np
-import psutil
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
 import sigmasearch as ss
 from benchmarks.data import graph
+from benchmarks.measuring import in_fresh_process, peak_bytes, seconds, step_times
 
 TARGETS = {"places": "1", "citations": "nips"}
 PAPER = {"model": ss.GaussianField(0.01, 0.25, 0.05), "rule": ss.rules.SOpt(0.01)}
-
-
-def seconds(work, repeats=5):
-    """The median time of a call."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return float(np.median(times))
-
-
-def step_times(goal, answers, steps):
-    """The time of each ask and tell, after the first ask, which includes set-up."""
-    answers, item = list(answers), goal.ask()
-    stamps = [time.perf_counter()]
-    for _ in range(steps):
-        goal.tell(item, answers[item])
-        item = goal.ask()
-        stamps.append(time.perf_counter())
-    return np.diff(stamps)
 
 
 def typical_steps(adjacency, relevant, steps, **settings):
@@ -51,11 +28,11 @@ def beside_splu(name):
     relevant = (labels == TARGETS[name]).tolist()
     precision = sparse.csc_array(sparse.diags_array(adjacency.sum(axis=1) + 0.01) - adjacency)
     options = {"permc_spec": "MMD_AT_PLUS_A", "diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
-    factorise = seconds(lambda: splu(precision, **options))
+    factorise = seconds(lambda: splu(precision, **options), 5)
     factor, unit = splu(precision, **options), np.eye(1, len(labels))[0]
     solve = seconds(lambda: factor.solve(unit), 200)
     steps = typical_steps(adjacency, relevant, 3064, **PAPER)
-    set_up = seconds(lambda: ss.Search(adjacency, **PAPER).ask())
+    set_up = seconds(lambda: ss.Search(adjacency, **PAPER).ask(), 5)
     default = typical_steps(adjacency, relevant, 3064)
     print(
         f"| {name} | {steps.mean() * 1e6:.0f} µs | {steps.mean() / solve:.2f} "
@@ -69,7 +46,7 @@ def top_k():
     adjacency, labels = graph("citations")
     for alpha, k in ((0.001, 400), (0.01, 800), (1, 1600)):
         search = ss.Search(adjacency, model=PAPER["model"], rule=ss.rules.SOptTopK(alpha, k))
-        first = seconds(search.ask, 1)
+        first = seconds(search.ask)
         step = step_times(search, labels == "nips", 1000).mean()
         print(f"TOPK on citations, α = {alpha}, k = {k}: first ask {first:.2f} s, step {step * 1e3:.1f} ms")
 
@@ -96,18 +73,16 @@ def graphlearning_step():
         pick = rule.compute(None, candidates).argmax()
         rule.update(np.array([pick]), np.array([0]))
 
-    return seconds(step)
+    return seconds(step, 5)
 
 
 def memory_of_a_search():
     adjacency, labels = graph("citations")
     step_times(ss.Search(adjacency, **PAPER), labels == "nips", 3000)
-    print(f"Memory after 3,000 steps on citations: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+    print(f"Peak memory of 3,000 steps on citations: {peak_bytes() / 1e6:.0f} MB")
 
 
 def main():
-    if "--memory" in sys.argv:
-        return memory_of_a_search()
     print(
         "| Graph | GP-SOPT step | ÷ `splu` solve | Step 3,000 ÷ step 100 | Set-up | ÷ `splu` factorisation ",
         end="",
@@ -116,7 +91,7 @@ def main():
     steps = {name: beside_splu(name) for name in TARGETS}
     top_k()
     pubmed()
-    subprocess.run([sys.executable, "-m", __spec__.name, "--memory"], check=True)
+    in_fresh_process(memory_of_a_search)
     if "--peer" in sys.argv:
         peer = graphlearning_step()
         print(f"GraphLearning's step on citations: {peer:.2f} s, {peer / steps['citations']:,.0f} times ours")

@@ -2,17 +2,19 @@
 
 import argparse
 import tempfile
-import time
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import polars as pl
+from scipy import io, sparse
 
+from benchmarks.measuring import in_fresh_process, peak_bytes, print_header, print_row, seconds
 from sigmasearch import read
 from sigmasearch.collection.duplicates import find_duplicates, near_matches
 from sigmasearch.formats import read_records, write_table
 
-RECORDS, EDGES, MESSAGES = 100_000, 5_000_000, 50_000
+RECORDS, EDGES, GRAPH_EDGES, MESSAGES = 100_000, 5_000_000, 100_000, 50_000
 
 
 def _phrases(random, count, length):
@@ -66,6 +68,47 @@ def _write_mailbox(path, random, count):
             )
 
 
+def _graph_file(write):
+    def write_graph(path, random, count):
+        graph = nx.Graph()
+        graph.add_weighted_edges_from(_edges(random, count).iter_rows())
+        write(graph, path)
+
+    return write_graph
+
+
+def _matrix_file(write):
+    def write_matrix(path, random, count):
+        sources, targets, weights = (column.to_numpy() for column in _edges(random, count))
+        write(path, sparse.csr_array((weights, (sources, targets)), shape=(count // 5,) * 2))
+
+    return write_matrix
+
+
+def _tagged(start, record):
+    def write_tagged(path, random, count):
+        rows = enumerate(_records(random, count).iter_rows(named=True), start=1)
+        path.write_text(
+            start + "".join(record.format(number, **row) for number, row in rows), encoding="utf-8"
+        )
+
+    return write_tagged
+
+
+def _write_folder(path, random, count):
+    path.mkdir(exist_ok=True)
+    for number, text in enumerate(_phrases(random, count, 200)):
+        (path / f"{number}.txt").write_text(text, encoding="utf-8")
+
+
+def _write_vectors(path, random, count):
+    np.save(path, random.standard_normal((count, 384), dtype=np.float32))
+
+
+MEDLINE = _tagged("", "PMID- {}\nTI  - {title}\nAB  - {abstract}\nAU  - {authors}\nDP  - {year}\n\n")
+WEB_OF_SCIENCE = _tagged("FN Web of Science\nVR 1.0\n", "PT J\nTI {title}\nAB {abstract}\nPY {year}\nER\n\n")
+
+
 def _fold(path):
     records = read_records(path)
     groups = find_duplicates(
@@ -98,6 +141,24 @@ CASES = [
     ("records, Excel", "a.xlsx", RECORDS, _ours(_records), read, pl.read_excel),
     ("records, JSON Lines", "a.jsonl", RECORDS, _polars(_records, "write_ndjson"), read, pl.read_ndjson),
     ("records, Parquet", "a.parquet", RECORDS, _polars(_records, "write_parquet"), read, pl.read_parquet),
+    ("records, MEDLINE", "a.nbib", RECORDS, MEDLINE, read, None),
+    ("records, Web of Science", "a.txt", RECORDS, WEB_OF_SCIENCE, read, None),
+    ("records, folder of texts", "texts", RECORDS // 5, _write_folder, read, None),
+    ("vectors, .npy", "v.npy", RECORDS, _write_vectors, lambda path: read(vectors=path), None),
+    ("graph, GraphML", "g.graphml", GRAPH_EDGES, _graph_file(nx.write_graphml), _read_edges, None),
+    ("graph, GEXF", "g.gexf", GRAPH_EDGES, _graph_file(nx.write_gexf), _read_edges, None),
+    ("graph, GML", "g.gml", GRAPH_EDGES, _graph_file(nx.write_gml), _read_edges, None),
+    ("graph, Pajek", "g.net", GRAPH_EDGES, _graph_file(nx.write_pajek), _read_edges, None),
+    ("graph, Matrix Market", "g.mtx", EDGES, _matrix_file(io.mmwrite), _read_edges, None),
+    ("graph, .npz", "g.npz", EDGES, _matrix_file(sparse.save_npz), _read_edges, None),
+    (
+        "graph, .mat",
+        "g.mat",
+        EDGES,
+        _matrix_file(lambda path, a: io.savemat(path, {"A": a})),
+        _read_edges,
+        None,
+    ),
     ("messages, mbox, linked", "a.mbox", MESSAGES, _write_mailbox, read, None),
     ("edges, TSV", "e.tsv", EDGES, _polars(_edges, "write_csv", separator="\t"), _read_edges, _parse("\t")),
     ("edges, spaces", "e.txt", EDGES, _polars(_edges, "write_csv", separator=" "), _read_edges, _parse(" ")),
@@ -114,10 +175,18 @@ CASES = [
 ]
 
 
-def _seconds(action, path):
-    wall, cpu = time.perf_counter(), time.process_time()
-    action(path)
-    return time.perf_counter() - wall, time.process_time() - cpu
+def _measure(case, paths):
+    *_, action, peer = CASES[case]
+    _, tenth, whole = (
+        seconds(lambda path=path: action(path)) for path in paths
+    )  # The first loads the libraries.
+    memory = f"{peak_bytes() / 1e9:.1f}"
+    return (
+        f"{whole:.1f}",
+        memory,
+        f"{whole / tenth:.0f}×",
+        f"{whole / seconds(lambda: peer(paths[-1])):.0f}×" if peer else "",
+    )
 
 
 def main():
@@ -125,27 +194,15 @@ def main():
     parser.add_argument("only", nargs="?", default="", help="run the cases whose name holds this")
     parser.add_argument("--scale", type=float, default=1.0, help="a share of the full sizes")
     arguments = parser.parse_args()
-    print(
-        "| Input | Rows | MB | Seconds | CPU seconds | CPU, against a tenth | Against a bare Polars parse |"
-    )
-    print("| --- | --- | --- | --- | --- | --- | --- |")
-    for name, file, full, write, action, peer in CASES:
-        if arguments.only not in name:
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            path, count = Path(folder, file), int(full * arguments.scale)
-            times = []
-            for size in (200, count // 10, count):  # The first loads the libraries.
-                write(path, np.random.default_rng(0), size)
-                times.append(_seconds(action, path))
-            (_, small_cpu), (wall, cpu) = times[1:]
-            growth = cpu / small_cpu
-            ratio = f"{wall / _seconds(peer, path)[0]:.1f}×" if peer else ""
-            size = path.stat().st_size / 1e6
-        print(
-            f"| {name} | {count:,} | {size:.0f} | {wall:.1f} | {cpu:.1f} | {growth:.1f}× | {ratio} |",
-            flush=True,
-        )
+    print_header("Input", "Rows", "Seconds", "Peak GB", "Against a tenth", "Against a bare Polars parse")
+    for case, (name, file, full, write, *_) in enumerate(CASES):
+        if arguments.only in name:
+            count = int(full * arguments.scale)
+            with tempfile.TemporaryDirectory() as folder:
+                paths = {Path(folder, f"{size}-{file}"): size for size in (200, count // 10, count)}
+                for path, size in paths.items():
+                    write(path, np.random.default_rng(0), size)
+                print_row(name, f"{count:,}", *in_fresh_process(_measure, case, list(paths)))
 
 
 if __name__ == "__main__":
