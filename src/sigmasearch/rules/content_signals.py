@@ -103,7 +103,7 @@ def explain_words(
         term_weights += _query_weight(posterior) * features.query_weights(query)
     term_weights *= _mean_signal(posterior, query).scale
     if len(hits := _hits(posterior)):
-        log_ratios = _log_ratios(features, features.weights[hits])
+        log_ratios = _log_ratios(*_term_counts(features, features.weights[hits]))
         term_weights += ENRICHMENT_WEIGHT * _enrichment(posterior, features).scale * log_ratios
         term_weights /= 1 + ENRICHMENT_WEIGHT
     totals: dict[str, float] = defaultdict(float)
@@ -143,9 +143,10 @@ def _enrichment(posterior: Posterior, features: TextFeatures) -> _Signal:
 
     def compute() -> _Signal:
         rows = features.weights[hits]
-        scores = features.weights @ _log_ratios(features, rows)
+        found, expected = _term_counts(features, rows)
+        scores = features.weights @ _log_ratios(found, expected)
         centred, scale = _standardised(scores)
-        rows.data *= _log_ratios(features, rows, left_out=1)[rows.indices]
+        rows.data *= _log_ratios(found[rows.indices] - 1, expected[rows.indices] * (1 - 1 / len(hits)))
         return _Signal(centred, scale * (rows.sum(axis=1) - scores.mean() * (1 - 1 / len(hits))), scale)
 
     signal = _remembered(posterior, "enrichment", hits.tobytes(), compute)
@@ -154,10 +155,13 @@ def _enrichment(posterior: Posterior, features: TextFeatures) -> _Signal:
     return signal._replace(left_out=left_out)
 
 
-def _log_ratios(features: TextFeatures, relevant: Any, left_out: int = 0) -> Vector:
-    """For each term, the number of relevant rows that have it against the number expected by chance."""
-    found = np.bincount(relevant.indices, minlength=relevant.shape[1]) - left_out
-    expected = features.frequencies * ((relevant.shape[0] - left_out) / features.weights.shape[0])
+def _term_counts(features: TextFeatures, rows: Any) -> tuple[Indices, Vector]:
+    """For each term, how many of these rows have it, and how many would by chance."""
+    share = rows.shape[0] / features.weights.shape[0]
+    return np.bincount(rows.indices, minlength=rows.shape[1]), features.frequencies * share
+
+
+def _log_ratios(found: Indices, expected: Vector) -> Vector:
     return np.log((found + PSEUDO_COUNT) / (expected + PSEUDO_COUNT))
 
 
