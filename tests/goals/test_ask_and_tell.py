@@ -8,7 +8,7 @@ from scipy import sparse
 
 import sigmasearch as ss
 from sigmasearch import rules
-from sigmasearch.errors import InputError, UnknownIdError
+from sigmasearch.errors import InputError, TooLargeError, UnknownIdError
 
 GRAPH = random_graph(np.random.default_rng(0), 40)
 
@@ -165,3 +165,21 @@ class Broken:
 def test_mistakes_name_their_cause(mistake, cause):
     with pytest.raises(InputError, match=cause):
         mistake()
+
+
+@pytest.mark.parametrize("rule", [rules.SOptTopK(), rules.MutualInformation()], ids=repr)
+def test_rules_that_would_take_hours_on_a_kernel_are_refused(rule):
+    items = ss.Collection.from_vectors(np.random.default_rng(0).random((5001, 2)))
+    with pytest.raises(TooLargeError, match="limited to"):
+        ss.Search(items, rule=rule).ask()
+
+
+@pytest.mark.parametrize(
+    "items", [GRAPH, ss.Collection.from_vectors(GRAPH.toarray())], ids=["links", "vectors"]
+)
+def test_exact_answers_give_the_deviations_of_nearly_exact_ones(items):
+    exact, nearly = ss.Regression(items), ss.Regression(items)
+    for item in range(0, 40, 5):
+        exact.tell(item, item % 7, noise_variance=0)
+        nearly.tell(item, item % 7, noise_variance=1e-7)
+    np.testing.assert_allclose(exact.predict(True)[1][1::5], nearly.predict(True)[1][1::5], rtol=1e-2)

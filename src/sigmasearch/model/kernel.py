@@ -8,13 +8,14 @@ from scipy import linalg
 
 from sigmasearch.arrays import Arrays, Matrix, Vector
 from sigmasearch.collection.items import Collection
+from sigmasearch.errors import TooLargeError
 from sigmasearch.linalg.kernel_terms import Gram, Kernel
-from sigmasearch.linalg.memory import require_memory
 from sigmasearch.model.kernel_conditional import NOISE_FLOOR, KernelConditional, Targets
 from sigmasearch.model.prior import Observation, Prior
 
 EXACT_SQUARES = 5000  # Beyond this many items, diag(C²) is estimated from a fixed sample of its terms.
 SAMPLED_SQUARES = 2000
+LARGEST_INVERSE = 5000
 
 
 class KernelPrior(Prior):
@@ -50,8 +51,12 @@ class KernelPrior(Prior):
         return self.kernel.apply(vector)
 
     def precision(self) -> Matrix:
+        if len(self.items) > LARGEST_INVERSE:
+            raise TooLargeError(
+                f"This rule needs the inverse of the whole covariance, which is limited to {LARGEST_INVERSE:,} "
+                f"items, and there are {len(self.items):,}. Choose another rule."
+            )
         everything = np.arange(len(self.items))
-        require_memory(40 * len(everything) ** 2, "Inverting the prior covariance", "Choose another rule.")
         covariance = self.kernel.block(everything, everything)
         covariance[everything, everything] += NOISE_FLOOR * self.diagonal.max()
         return linalg.inv(covariance, overwrite_a=True)

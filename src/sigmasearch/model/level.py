@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from sigmasearch.arrays import Vector
+from sigmasearch.model.kernel_conditional import KernelConditional
 from sigmasearch.model.posterior import Posterior
 
 
@@ -28,12 +29,16 @@ def fitted_scale(posterior: Posterior) -> float:
         return 0.0
     noise = posterior.answer_noise
     level = values.mean() if prior.mean is None else prior.mean
-    if noise.min() > 0:
-        # yᵀ(K + noise)⁻¹y, read off the residuals.
-        misfit = float((values - level) @ ((values - centred_mean(posterior)[answers.positions]) / noise))
-        return math.sqrt(max(misfit, 0.0) / (len(values) - 1))
     deviation = centred_mean(posterior) - level
-    return math.sqrt(max(deviation @ (prior.precision() @ deviation), 0.0) / (len(values) - 1))
+    # The pulls are (K + noise)⁻¹ (values − level).
+    if noise.all():
+        pulls = (values - level - deviation[answers.positions]) / noise
+    elif isinstance(conditional := posterior.conditional, KernelConditional):
+        deviation[answers.positions] = values - level
+        pulls = conditional.pulls(deviation)[answers.positions]
+    else:
+        pulls = (prior.precision() @ deviation)[answers.positions]
+    return math.sqrt(max(float((values - level) @ pulls), 0.0) / (len(values) - 1))
 
 
 def stretched_mean(posterior: Posterior) -> Vector:

@@ -13,7 +13,8 @@ from sigmasearch.rules.refinement import for_their_columns
 from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
-WHOLE_UP_TO = 3000
+WHOLE_UP_TO, WHOLE_KERNEL_UP_TO = 3000, 500
+DEAR_SHORTLIST = 12
 
 
 def class_means(posterior: Posterior) -> Matrix:
@@ -37,7 +38,8 @@ class ExpectedError:
     """Most raise the expected number of right predictions: Σₖ pₖ(v) Σᵢ maxⱼ pⱼ(i | class k at v).
 
     Zhu, Lafferty and Ghahramani (2003). Each score costs a column, so beyond 3,000 items only the
-    `shortlist` best by Σ-optimality are scored (12 on the iterative path), and the rest score 0.
+    `shortlist` best by Σ-optimality are scored, and the rest score 0. Columns are dear on the iterative and
+    kernel paths, where at most 12 are scored; for kernels, from 500 items on.
     """
 
     shortlist: int = 200
@@ -57,11 +59,12 @@ class ExpectedError:
 
         candidates = np.flatnonzero(askable)
         estimated = posterior.variance_range is not None
-        if len(askable) > WHOLE_UP_TO:
+        is_kernel = posterior.prior.is_kernel
+        if len(askable) > (WHOLE_KERNEL_UP_TO if is_kernel else WHOLE_UP_TO):
             promise = posterior.row_sums**2 if estimated else SigmaOptimal().score(posterior)
             if limits := posterior.variance_range:  # Unlike `variance`, the limits ignore earlier refinement.
                 promise /= (limits[0] + limits[1]) / 2 + posterior.noise
-            count = min(self.shortlist, 12) if estimated else self.shortlist
+            count = min(self.shortlist, DEAR_SHORTLIST) if estimated or is_kernel else self.shortlist
             candidates = candidates[np.argsort(-promise[candidates], kind="stable")[:count]]
         means = np.ascontiguousarray(class_means(posterior))
         scores = np.zeros(len(askable))

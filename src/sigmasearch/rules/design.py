@@ -77,11 +77,11 @@ def _precision_without_judged(posterior: Posterior) -> Vector:
     from scipy.sparse.linalg import splu
 
     prior = posterior.prior
-    precision = prior.items.derived(("precision", prior), lambda: sparse.csr_array(prior.precision()))
-    diagonal = precision.diagonal()
+    precision = prior.items.derived(("precision", prior), prior.precision)
+    diagonal = precision.diagonal().copy()
     if not (judged := sorted(posterior.observations)):
         return diagonal
-    rows = precision[judged].tocsc()
+    rows = sparse.csc_array(precision[judged])
     # The trace of a ridge keeps a wholly judged component, which matters to no other item, from being singular.
     factor = splu(sparse.csc_array(rows[:, judged] + sparse.diags_array(1e-14 * diagonal[judged])))
     touched = np.setdiff1d(np.flatnonzero(np.diff(rows.indptr)), judged)

@@ -10,11 +10,14 @@ from typing import ClassVar
 import numpy as np
 
 from sigmasearch.arrays import Mask, Vector
+from sigmasearch.errors import TooLargeError
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.rules.base import Alpha, alpha_now, check_alpha
 from sigmasearch.rules.refinement import best_by_columns, top_sums_at_most
 from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
+
+MOST_KERNEL_COLUMNS = 3000
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +111,11 @@ class SOptTopK:
     def score_among(self, posterior: Posterior, askable: Mask) -> Vector:
         if posterior.variance_range is not None:
             return self._bounds(posterior)
+        if posterior.prior.is_kernel and np.count_nonzero(askable) > MOST_KERNEL_COLUMNS:
+            raise TooLargeError(
+                f"Without a field, {self!r} needs a column per candidate at every step, so it is limited to "
+                f"{MOST_KERNEL_COLUMNS:,} candidates. Pass fewer `candidates`, or use SOptTT."
+            )
         scores = np.zeros(len(askable))
         for position in np.flatnonzero(askable).tolist():
             scores[position] = self._exact(posterior, position)[0]
@@ -143,6 +151,5 @@ class SOptTopK:
         rest = int(max(len(column) - self.k, 0))
         top_sum = float(np.partition(column, rest)[rest:].sum())
         variance = posterior.variance[position] if posterior.variance_range is None else column[position]
-        return posterior.mean[position] + alpha_now(self.alpha, posterior) * top_sum / np.sqrt(
-            variance
-        ), top_sum
+        bonus = alpha_now(self.alpha, posterior) * top_sum / np.sqrt(variance)
+        return posterior.mean[position] + bonus, top_sum
