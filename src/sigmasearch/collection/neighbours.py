@@ -25,6 +25,7 @@ DOUBLE_PRECISION_WORK = 1e11  # Work is counted as vectors² × (dimensions + 50
 EXACT_WORK = 1e13
 EXACT_SPARSE_WORK = 1e10  # Products of entries that share a column.
 REDUCED_DIMENSIONS = 256
+HALF_PRECISION_DIMENSIONS = 100  # With more, neighbours are far apart compared with the rounding.
 _DESCRIPTION = "Finding neighbours"
 
 
@@ -108,7 +109,7 @@ def _shortlist(vectors: np.ndarray, count: int) -> Indices:
     reach = max(np.max(vectors.max(axis=0) - centre), np.max(centre - vectors.min(axis=0))) or 1.0
     require_memory(4 * vectors.size + 400 * size, f"Finding the neighbours of {size:,} vectors")
     if work > EXACT_WORK:
-        return _approximate(lambda start: (vectors[start : start + TILE] - centre) / reach, size, count)
+        return _approximate(lambda which: (vectors[which] - centre) / reach, size, count)
     centred = np.empty(vectors.shape, np.float32 if work > DOUBLE_PRECISION_WORK else np.float64)
     for start in range(0, size, TILE):
         centred[start : start + TILE] = (vectors[start : start + TILE] - centre) / reach
@@ -135,30 +136,46 @@ def _compare_all(against: Callable[[int], Callable[[int], Matrix]], lengths: Vec
     return nearest
 
 
-def _approximate(tile: Callable[[int], Matrix], size: int, count: int) -> Indices:
+def _approximate(rows: Callable[[Any], Matrix], size: int, count: int) -> Indices:
+    """Index each distinct vector once, since a crowd of equal ones traps the searches that meet it."""
     from usearch.index import Index
 
-    index = Index(
-        ndim=tile(0).shape[1],
-        metric="l2sq",
-        dtype="bf16",
-        expansion_add=96,
-        expansion_search=max(96, 2 * count),
-    )
-    found = np.empty((size, count + 1), dtype=np.int64)
-    starts = range(0, size, TILE)
-    with progress.task(_DESCRIPTION, 3 * len(starts)) as advance:
-        for start in starts:
-            rows = tile(start).astype(np.float32)
+    dimensions = len(rows(0))
+    tiles = (rows(slice(start, start + TILE)).astype(np.float32) for start in range(0, size, TILE))
+    hashes = np.fromiter((hash(row.tobytes()) for tile in tiles for row in tile), np.int64, size)
+    _, firsts, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    distinct, kinds = np.unique(firsts[inverse], return_inverse=True)
+
+    width = max(96, 2 * count)
+    stored = "bf16" if dimensions > HALF_PRECISION_DIMENSIONS else "f32"
+    index = Index(ndim=dimensions, metric="l2sq", dtype=stored, expansion_add=96, expansion_search=width)
+    found = np.empty((len(distinct), min(count + 1, len(distinct))), dtype=np.int32)
+    parts = np.array_split(np.arange(len(distinct)), 1 + len(distinct) // TILE)
+    with progress.task(_DESCRIPTION, 3 * len(parts)) as advance:
+        for part in parts:
             # Several threads would build a different index each time.
-            index.add(np.arange(start, start + len(rows)), rows, threads=1)
+            index.add(part, rows(distinct[part]).astype(np.float32), threads=1)
             advance(2)
-        for start in starts:
-            rows = tile(start).astype(np.float32)
-            matches = index.search(rows, count + 1, threads=thread_count())
-            found[start : start + TILE] = matches.keys
+        for part in parts:
+            query = rows(distinct[part]).astype(np.float32), found.shape[1]
+            matches = index.search(*query, threads=thread_count())
+            if np.min(getattr(matches, "counts", len(matches))) < found.shape[1]:
+                matches = index.search(*query, threads=thread_count(), exact=True)
+            found[part] = matches.keys
             advance(1)
-    return _without_self(found)
+    return _without_self(_first_members(found, kinds, count + 1)[kinds])
+
+
+def _first_members(found: Indices, kinds: Indices, count: int) -> Indices:
+    """For each row of kinds, the first `count` items when those kinds' members are listed in turn."""
+    sizes = np.bincount(kinds)
+    if len(sizes) == len(kinds):
+        return found
+    taken = np.diff(np.minimum(np.cumsum(sizes[found], axis=1), count), prepend=0).ravel()
+    offsets = (np.cumsum(sizes) - sizes)[found].ravel() - (np.cumsum(taken) - taken)
+    return np.argsort(kinds, kind="stable")[np.repeat(offsets, taken) + np.arange(taken.sum())].reshape(
+        -1, count
+    )
 
 
 def _without_self(found: Indices) -> Indices:

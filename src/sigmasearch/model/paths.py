@@ -21,6 +21,8 @@ Field: TypeAlias = "DirectField | IterativeField"
 ALWAYS_EXACT_SECONDS = 4.0
 TYPICAL_LABELS = 500
 LARGEST_EXACT_BYTES = 7.5e9
+QUICKLY_ORDERED = 3e6  # With more entries, an ordering that leads nowhere wastes many seconds.
+WIDEST_FRONT = 20_000
 
 
 def build_field(
@@ -52,10 +54,10 @@ def _plan(items: Collection, links: sparse.csr_array, solver: SolverName) -> Eli
         return plan
     if items.cache.load("exact path ruled out") is not None:
         return None
-    plan = _plan_if_quicker(links)
-    if plan is None:
+    quicker = _plan_if_quicker(links)
+    if quicker is None:
         items.cache.store("exact path ruled out", {"ruled_out": np.array(True)})
-    return plan if plan is not None and plan.bytes <= available_bytes() else None
+    return quicker if quicker is not None and quicker.bytes <= available_bytes() else None
 
 
 def _plan_if_quicker(links: sparse.csr_array) -> Elimination | None:
@@ -67,11 +69,25 @@ def _plan_if_quicker(links: sparse.csr_array) -> Elimination | None:
 
     require_memory(iterative.predicted_bytes(links.shape[0], links.nnz), _describe(links))
     set_up, step = iterative.predicted_seconds(links.shape[0], links.nnz)
+    if links.nnz > QUICKLY_ORDERED and not _may_stay_sparse(links):
+        return None
     # Exact variances are worth some waiting, but nobody wants a long set-up to save time later.
     budget = max(ALWAYS_EXACT_SECONDS, min(set_up + TYPICAL_LABELS * step, 120.0))
     plan = plan_elimination(links, budget, LARGEST_EXACT_BYTES)
     seconds = plan.set_up_seconds + TYPICAL_LABELS * plan.step_seconds
     return plan if seconds <= budget and plan.bytes <= LARGEST_EXACT_BYTES else None
+
+
+def _may_stay_sparse(links: sparse.csr_array) -> bool:
+    """Whether the graph is small, nearly a forest, or as narrow as a mesh to a breadth-first search."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    if links.nnz <= 2.5 * links.shape[0] or links.shape[0] <= 2 * WIDEST_FRONT:
+        return True
+    order, parents = breadth_first_order(links, int(np.diff(links.indptr).argmax()))
+    place = np.empty(links.shape[0], dtype=np.int64)
+    place[order] = np.arange(len(order))
+    return bool(np.max(place[order[1:]] - place[parents[order[1:]]]) <= WIDEST_FRONT)
 
 
 def _describe(links: sparse.csr_array) -> str:

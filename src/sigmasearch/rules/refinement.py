@@ -1,47 +1,127 @@
 """Pick well although variances are only estimates: rank optimistically, then make the leaders exact."""
 
-from typing import Any, cast
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from sigmasearch.arrays import Mask, Vector
+from sigmasearch.arrays import Indices, Mask, Vector
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.rules.base import Rule
-from sigmasearch.rules.ties import first_best
+from sigmasearch.rules.ties import TIE, first_best
+
+if TYPE_CHECKING:
+    from sigmasearch.model.iterative_conditional import IterativeConditional
 
 CLOSE_ENOUGH = 0.01
-MOST_REFINEMENTS = 12
 
 
-class _Patched:
-    """A posterior with some of its arrays swapped."""
+class _Supposing:
+    """A posterior whose estimates are swapped for other values."""
 
-    def __init__(self, posterior: Posterior, **arrays: Vector) -> None:
+    variance: Vector
+
+    def __init__(self, posterior: Posterior) -> None:
         self._posterior = posterior
-        self.__dict__.update(arrays)
+        self.squares: Vector | None = None
+        """The upper limits of the square sums, once a rule has read them."""
+
+    @property
+    def square_sums(self) -> Vector:
+        if self.squares is None:
+            self.squares = _estimates(self._posterior).probes.square_sums(self.row_sums, at_most=True)
+        return self.squares
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._posterior, name)
 
+    def score(self, rule: Rule, variance: Vector) -> Vector:
+        self.variance = variance
+        return np.asarray(rule.score(cast(Posterior, self)), dtype=np.float64)
+
 
 def refined_choice(rule: Rule, posterior: Posterior, askable: Mask) -> int:
-    """Refine until the best exact score is within 1% of every remaining bound."""
+    """The pick of any rule that scores each item from its own variance and square sum."""
+    conditional, supposed = _estimates(posterior), _Supposing(posterior)
+    bounds = np.maximum(*(supposed.score(rule, limit) for limit in conditional.variance_range))
+    leaders = partial(_leaders, bounds, askable)
 
-    def score_with(variance: Vector) -> Vector:
-        return rule.score(cast(Posterior, _Patched(posterior, variance=variance)))
+    def exact_scores(positions: Indices) -> Vector:
+        if supposed.squares is not None:
+            positions = positions[: conditional.prepare_columns(positions.tolist())]
+            supposed.squares[positions] = [np.square(posterior.column(each)).sum() for each in positions]
+            return supposed.score(rule, posterior.variance)[positions]
+        if not (known := conditional.is_exact(positions))[0]:
+            conditional.prepare_columns(positions[~known].tolist(), leaders)
+            known = conditional.is_exact(positions)
+        return supposed.score(rule, posterior.variance)[positions[np.logical_and.accumulate(known)]]
 
-    limits = posterior.variance_range
-    assert limits is not None
-    bounds = np.maximum(score_with(limits[0]), score_with(limits[1]))
-    variance, waiting = limits[1].copy(), askable.copy()
-    best, best_score = -1, -np.inf
-    for _ in range(min(MOST_REFINEMENTS, np.count_nonzero(askable))):
-        candidate = first_best(bounds, waiting)
-        if best >= 0 and best_score >= bounds[candidate] - CLOSE_ENOUGH * abs(bounds[candidate]):
-            break
-        waiting[candidate] = False
-        variance[candidate] = posterior.column(candidate)[candidate]
-        score = score_with(variance)[candidate]
-        if best < 0 or score > best_score:
-            best, best_score = candidate, score
+    best = _best(bounds, askable, exact_scores, conditional.refinements)
+    prepare_pick(posterior, best, bounds, askable)
     return best
+
+
+def prepare_pick(posterior: Posterior, pick: int, scores: Vector, askable: Mask) -> None:
+    """Solve for the column that makes the pick's variance exact, and that its label will need."""
+    _estimates(posterior).prepare_columns([pick], partial(_leaders, scores, askable))
+
+
+def best_by_columns(
+    posterior: Posterior, bounds: Vector, askable: Mask, score: Callable[[int], float]
+) -> int:
+    """The pick of a rule that needs an item's whole column for its exact score."""
+    conditional = _estimates(posterior)
+
+    def exact_scores(positions: Indices) -> Vector:
+        count = conditional.prepare_columns(positions.tolist())
+        return np.array([score(position) for position in positions[:count].tolist()])
+
+    return _best(bounds, askable, exact_scores, conditional.refinements)
+
+
+def for_their_columns(posterior: Posterior, positions: list[int]) -> Iterable[int]:
+    """The positions in turn, for a loop that reads each one's column."""
+    return positions if posterior.variance_range is None else _estimates(posterior).in_blocks(positions)
+
+
+def top_sums_at_most(posterior: Posterior, k: float) -> Vector:
+    conditional = _estimates(posterior)
+    return conditional.probes.top_sums_at_most(k, conditional.row_sums, *conditional.variance_range)
+
+
+def _best(bounds: Vector, askable: Mask, exact_scores: Callable[[Indices], Vector], most: int) -> int:
+    """Try items in order of their bounds, until the best exact score is within 1% of every bound left.
+
+    `exact_scores` scores the first item that it is given, and as many of the next as it finds cheap.
+    How many that is, and so what earlier picks made exact, has no bearing on the result.
+    """
+    best = first_best(bounds, askable)
+    best_score = exact_scores(np.array([best]))[0]
+    rivals = _leaders(bounds, askable & (bounds > _matched_by(best_score)), most)
+    rivals = rivals[rivals != best]
+    while len(rivals := rivals[bounds[rivals] > _matched_by(best_score)]):
+        scores = exact_scores(rivals)
+        for rival, score in zip(rivals.tolist(), scores, strict=False):
+            if bounds[rival] > _matched_by(best_score) and score > best_score + TIE * abs(best_score):
+                best, best_score = rival, score
+        rivals = rivals[len(scores) :]
+    return best
+
+
+def _leaders(scores: Vector, among: Mask, count: int) -> Indices:
+    """Up to `count` positions with the highest scores, best first."""
+    positions = np.flatnonzero(among)
+    if len(positions) > count:
+        values = scores[positions]
+        positions = positions[values >= np.partition(values, -count)[-count]]
+    return positions[np.argsort(-scores[positions], kind="stable")[:count]]
+
+
+def _matched_by(score: float) -> float:
+    """The highest bound that this score is close enough to."""
+    return score + CLOSE_ENOUGH * abs(score) if np.isfinite(score) else score
+
+
+def _estimates(posterior: Posterior) -> "IterativeConditional":
+    return cast("IterativeConditional", posterior.conditional)
