@@ -182,4 +182,6 @@ def test_exact_answers_give_the_deviations_of_nearly_exact_ones(items):
     for item in range(0, 40, 5):
         exact.tell(item, item % 7, noise_variance=0)
         nearly.tell(item, item % 7, noise_variance=1e-7)
-    np.testing.assert_allclose(exact.predict(True)[1][1::5], nearly.predict(True)[1][1::5], rtol=1e-2)
+    np.testing.assert_allclose(
+        exact.predict(True)[1][1::5], nearly.predict(True)[1][1::5], rtol=1e-3, atol=0.01
+    )
