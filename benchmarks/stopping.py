@@ -212,7 +212,7 @@ def line(*cells):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="groups or data sets; all by default")
-    parser.add_argument("--audits", type=int, default=5, help="audits per search")
+    parser.add_argument("--audits", type=int, default=20, help="audits per search")
     parser.add_argument("--starts", type=int, default=10, help="at most this many searches per task")
     parser.add_argument("--fresh", action="store_true", help="ignore the cached picks")
     parser.add_argument("--live", action="store_true", help="run each search step by step through Review")
