@@ -185,3 +185,9 @@ def test_exact_answers_give_the_deviations_of_nearly_exact_ones(items):
     np.testing.assert_allclose(
         exact.predict(True)[1][1::5], nearly.predict(True)[1][1::5], rtol=1e-3, atol=0.01
     )
+
+
+def test_naming_the_default_rule_changes_nothing(case):
+    goal = case[0]()
+    extra = [goal.classes] if hasattr(goal, "classes") else []
+    assert type(goal)(GRAPH, *extra, rule=goal.rule).model == goal.model

@@ -90,7 +90,11 @@ class Goal(ABC):
             return self._blend()
         if items.links is None:
             raise InputError("These items have no links, text, vectors or feature columns to learn from.")
-        return self.default_field if rule is None else GaussianField()
+        return (
+            self.default_field
+            if rule is None or type(rule) is type(self._default_rule())
+            else GaussianField()
+        )
 
     def _blend(self) -> Model:
         from sigmasearch.model.blend import Blend
