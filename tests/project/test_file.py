@@ -49,7 +49,7 @@ def test_a_format_1_project_opens_whole(tmp_path):
 def test_a_newer_format_is_refused_untouched(graph):
     execute(graph.path, "PRAGMA user_version = 2")
     before = graph.path.read_bytes()
-    with pytest.raises(InputError, match=r"newer version.*pip install --upgrade"):
+    with pytest.raises(InputError, match=r"newer version.*Install a newer version"):
         Project(graph.path)
     assert graph.path.read_bytes() == before
 

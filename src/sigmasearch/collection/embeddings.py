@@ -41,7 +41,9 @@ def with_embeddings(
         import onnxruntime  # noqa: F401
         import tokenizers  # noqa: F401
     except ImportError as error:
-        raise InputError('Embeddings need an extra: pip install "sigmasearch[embeddings]".') from error
+        raise InputError(
+            'Embeddings need an extra. In the sigmasearch checkout, run: pip install ".[embeddings]"'
+        ) from error
 
     encoder = _Encoder(os.fspath(model))
     store = ArrayCache(Path(cache or items.cache.folder or huggingface_hub.cached_assets_path("sigmasearch")))

@@ -105,7 +105,7 @@ class Database:
         if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
             raise InputError(
                 f"{self.name} was written by a newer version of sigmasearch (format {version}; this one "
-                f"reads format {FORMAT_VERSION}). Run `pip install --upgrade sigmasearch`. "
+                f"reads format {FORMAT_VERSION}). Install a newer version to open it. "
                 "The file was not changed."
             )
         # EXTRA also syncs the journal's removal, which is the moment of commit; macOS needs fullfsync.
