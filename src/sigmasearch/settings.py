@@ -17,3 +17,8 @@ def check_number(
     if not number >= least or (math.isinf(number) and not infinite) or fractional:
         limit = f" of at least {least:g}" if least > -math.inf else ""
         raise InputError(f"{name} must be {kind}{limit}, but it is {value!r}.")
+
+
+def check_target(target: float) -> None:
+    if not 0 < target <= 1:
+        raise InputError(f"The recall target must be above 0 and at most 1, such as 0.95, not {target}.")

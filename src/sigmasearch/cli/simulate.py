@@ -43,7 +43,8 @@ class Grid:
     normalized: bool = False
 
     def rules(self) -> list[Any]:
-        from sigmasearch.experiments.variants import grid, rule_class
+        from sigmasearch.experiments.variants import grid
+        from sigmasearch.rules import rule_class
 
         choices = self._numbers("alpha", "k")
         made: list[Any] = []

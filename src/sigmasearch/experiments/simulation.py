@@ -252,9 +252,7 @@ def _run(
         try:
             from sigmasearch.experiments.cluster import run_on_cluster
         except ImportError:
-            raise InputError(
-                "A cluster needs Dask. Install it with the extra: sigmasearch[cluster]."
-            ) from None
+            raise InputError('A cluster needs Dask. Run pip install ".[cluster]" in the checkout.') from None
         run_on_cluster(study, jobs, scheduler, finish)
 
 

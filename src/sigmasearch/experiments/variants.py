@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sigmasearch import rules
 from sigmasearch.errors import InputError
+from sigmasearch.rules import rule_class
 
 Variant = TypeVar("Variant")
 
@@ -25,14 +25,6 @@ def grid(make: Callable[..., Variant], **choices: Any) -> list[Variant]:
         if not values:
             raise InputError(f"The grid has no values for {name}.")
     return [make(**dict(zip(choices, point, strict=True))) for point in itertools.product(*axes)]
-
-
-def rule_class(name: str) -> Any:
-    """The rule called `name`, whatever its case and punctuation; the papers' "GP-" in front is optional."""
-    for key, rule in rules.BY_NAME.items():
-        if _bare(name) in (_bare(key), _bare(rule.__name__)):
-            return rule
-    raise InputError(f"There is no rule called {name!r}. Choose from {', '.join(rules.BY_NAME)}.")
 
 
 def rule_list(given: Any) -> list[Any]:
@@ -101,7 +93,3 @@ def _listed(values: Any) -> list[Any]:
 
 def _is_many(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str)
-
-
-def _bare(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower())).removeprefix("gp")

@@ -169,7 +169,7 @@ class Goal(ABC):
         `exclude` lists ids that are out for judgement, and the pick allows for their coming answers.
         `assuming` gives the pick that would follow those answers, without recording them.
         """
-        if exclude is not None and (type(exclude) is not tuple or exclude or assuming):
+        if assuming or type(exclude) is not tuple or exclude:
             return next(iter(self.ask_batch(1, exclude, assuming)), None)
         if self._pick is None:
             self._pick = choose(self.rule, self.posterior, self._askable)
@@ -180,7 +180,7 @@ class Goal(ABC):
     ) -> list[Any]:
         """Up to `size` different ids, each chosen as if those before it were already out for judgement."""
         check_number("The batch size", size, least=0, whole=True)
-        excluded = self._positions(exclude)
+        excluded = self._positions(() if exclude is None else exclude)
         if size == 1 and not excluded and not assuming:
             return [] if (item := self.ask()) is None else [item]
         posterior, askable = self._what_if(excluded, assuming or {})

@@ -1,5 +1,8 @@
 """Rules that choose the next item. A rule is any object with `score(posterior)`."""
 
+from typing import Any
+
+from sigmasearch.errors import InputError
 from sigmasearch.rules.adaptive import Adaptive
 from sigmasearch.rules.base import Rule
 from sigmasearch.rules.classes import ExpectedError, Uncertainty
@@ -52,3 +55,15 @@ __all__ = [
     "Uncertainty",
     "VOptimal",
 ]
+
+
+def rule_class(name: str) -> Any:
+    """The rule called `name`, whatever its case and punctuation; the papers' "GP-" in front is optional."""
+    for key, rule in BY_NAME.items():
+        if _bare(name) in (_bare(key), _bare(rule.__name__)):
+            return rule
+    raise InputError(f"There is no rule called {name!r}. Choose from {', '.join(BY_NAME)}.")
+
+
+def _bare(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower())).removeprefix("gp")

@@ -25,9 +25,8 @@ class Adaptive:
         if prior.is_kernel and len(prior.sources) <= 1 and "links" not in prior.sources:
             from sigmasearch.rules.content_signals import content_signal
 
-            return content_signal(posterior, self.query)[
-                0
-            ]  # A lone source has no rival to be weighed against.
+            # A lone source has no rival to be weighed against.
+            return content_signal(posterior, self.query)[0]
         from sigmasearch.rules.trust import Trust
 
         return Trust(posterior, self.query).log_odds(explore=True)

@@ -115,7 +115,7 @@ def explain_words(
 def _mean_signal(posterior: Posterior, query: str | None) -> _Signal:
     """The posterior mean, with the query's similarities as the prior mean."""
     conditional, judged = cast(KernelConditional, posterior.conditional), posterior.answers.positions
-    scores, noise = conditional.means[:, 0], _noise(posterior)
+    scores, noise = conditional.means[:, 0], posterior.answer_noise
     if (similarity := _query_similarity(posterior, query)) is not None:
         scores = scores + _query_weight(posterior) * conditional.unexplained(similarity)
     # Retracting answer i would move every score by a multiple of column i, and so move their average too.
@@ -201,11 +201,6 @@ def _query_weight(posterior: Posterior) -> float:
 
 def _hits(posterior: Posterior) -> Indices:
     return posterior.answers.positions[posterior.answers.values[:, 0] > 0.5]
-
-
-def _noise(posterior: Posterior) -> Vector:
-    observations = posterior.observations
-    return np.array([observations[position].noise for position in posterior.answers.current])
 
 
 def _pulls(posterior: Posterior) -> Vector:
