@@ -1,3 +1,4 @@
+import csv
 import time
 
 import openpyxl
@@ -44,6 +45,16 @@ def test_exports_read_back(judged, create, tmp_path, suffix):
     assert not again.collection().feature_columns
     judged.export(tmp_path / f"relevant{suffix}", relevant_only=True)
     assert ss.read(tmp_path / f"relevant{suffix}").ids == ["L05", "L01"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_programs_find_the_id_and_decision_despite_the_mark_that_excel_needs(create, tmp_path, encoding):
+    project = create(write_csv(tmp_path / "a.csv", "id,title", [("007", "Café"), ("é", "Tea")]))
+    project.label("007", "yes")
+    project.export(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    with (tmp_path / "out.csv").open(encoding=encoding, newline="") as file:
+        assert {row["id"]: row["decision"] for row in csv.DictReader(file)} == {"007": "yes", "é": ""}
 
 
 def test_the_users_columns_survive_a_clash_of_names(create, tmp_path):

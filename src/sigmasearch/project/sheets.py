@@ -57,6 +57,10 @@ def export(store: Store, path: Path, state: Snapshot, estimates: Columns, releva
     }
     if sources:
         table["source_file"] = [sources[row.source].name if row else "" for row in rows]
+    if path.suffix.lower() in (".csv", ".tsv"):
+        # Excel needs a byte-order mark, which many programs read as part of the first column's name.
+        # So that column is one that no program depends on.
+        table = {"row": list(range(1, len(rows) + 1))} | table
     _write(path, _with_fields(table, _fields(rows, sources, path.suffix.lower() == ".ris")))
     return len(positions)
 
