@@ -92,6 +92,8 @@ def test_the_examples_in_the_help_run(run):
         ("label p 7 yes", 1, 'look like "001"'),
         ("label p 007 perhaps", 1, "yes, no or skip"),
         ("label p 007", 1, "an id and an answer"),
+        ("label 007 yes", 1, "`sigmasearch label PROJECT ID yes`"),
+        ("label p yes 007", 1, "`sigmasearch label p 007 yes`"),
         ("undo p", 1, "nothing to undo"),
         ("init p examples/library.ris", 1, "--overwrite"),
         ("init examples/library.ris examples/database.csv", 1, "Name the new project first"),

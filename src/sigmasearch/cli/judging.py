@@ -7,7 +7,7 @@ from typing import Annotated
 from sigmasearch.cli.options import who
 from sigmasearch.cli.output import one_line, print_json, say, tell
 from sigmasearch.cli.showing import audit_advice, command, item_text, stopping_text
-from sigmasearch.errors import InputError
+from sigmasearch.errors import InputError, UnknownIdError
 from sigmasearch.project import Project
 from sigmasearch.project.phrases import counted
 from sigmasearch.project.views import Item, Recorded
@@ -97,7 +97,13 @@ def label(
     if file is None and id is not None and answer is not None:
         with Project(project) as opened:
             classes = opened.classes
-            entry = opened.label(id, answer, who(reviewer), note)
+            try:
+                entry = opened.label(id, answer, who(reviewer), note)
+            except UnknownIdError as error:
+                if not _has_item(opened, answer):
+                    raise
+                swapped = command("label", project, answer, id)
+                raise InputError(f"{error} The id comes before the answer, as in {swapped}.") from None
             say(f"Recorded {entry.answer} for {entry.id}{_titled(entry.title)}")
             if classes and entry.kind == "answer" and entry.answer not in classes:
                 tell(f"That is a new class. If it was a slip, run {command('undo', project)}.")
@@ -105,8 +111,9 @@ def label(
         with Project(project) as opened:
             _show_recorded(opened.read_batch(file, who(reviewer), label_column), file)
     else:
+        example = (project, id or "ID") if project.exists() else ("PROJECT", "ID")
         raise InputError(
-            f"Give an id and an answer, as in {command('label', project, id or 'ID', 'yes')}, "
+            f"Give the project, an id and an answer, as in {command('label', *example, 'yes')}, "
             "or else only --file with a filled-in batch."
         )
 
@@ -173,6 +180,14 @@ def _advise(project: Project, items: list[Item], save: Path | None, named: list[
         tell(f"\nAnswer {answers} with {line}.")
     if settings.goal == "search" and (state := project.stopping()) is not None and state.phase != "searching":
         tell(f"{state.headline} {audit_advice(state.as_dict(), project.path)}".strip())
+
+
+def _has_item(project: Project, id: str) -> bool:
+    try:
+        project.item(id)
+    except UnknownIdError:
+        return False
+    return True
 
 
 def _nothing_left(project: Project) -> str:
