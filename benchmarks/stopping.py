@@ -181,7 +181,7 @@ def searches(options):
 def surveys(repeats=100, picks=50, looks=range(25, 401, 25)):
     """Intervals for every class, after a survey's picks, looked at after every 25 draws."""
     header("Survey", "Intervals", "Cover at 400 draws", "Cover at every look", "Mean width at 400 draws")
-    for name in ("cora", "citeseer", "amazon_photo"):
+    for name in ("cora", "citeseer"):
         items, labels = _load(name)
         classes, truth = np.unique(labels, return_inverse=True)
         survey, shares = ss.Survey(items, classes=range(len(classes))), np.bincount(truth) / len(truth)
