@@ -3,6 +3,8 @@
 python -m benchmarks.review_page abstracts   # key press to next item, in Chromium, at 100,000 abstracts
 python -m benchmarks.review_page graph       # the same on a million-node graph
 python -m benchmarks.review_page team        # ten reviewers make 5,000 judgements through the API
+
+A team's pace is mostly that of the disk, since every judgement is synced. TMPDIR chooses the disk.
 """
 
 import argparse
@@ -19,7 +21,7 @@ from benchmarks.abstracts import abstracts
 from sigmasearch import Collection, Project
 from tests.review_server import ReviewCommand, answer, chromium, open_item, review_together
 
-SIZES = {"abstracts": 100_000, "graph": 1_000_000, "team": 10_000}
+SIZES = {"abstracts": 100_000, "graph": 1_000_000, "team": 6_000}
 
 # From the key event's own time stamp until the frame that holds the next item has been painted.
 STOPWATCH = """() => {

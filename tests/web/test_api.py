@@ -125,11 +125,13 @@ def test_ten_reviewers_lose_nothing_and_share_no_item(ring, path):
     assert sorted(logged) == sorted(given)
 
 
-@pytest.mark.parametrize(("format", "start"), [("csv", b"id,"), ("xlsx", b"PK"), ("ris", b"TY  -")])
-def test_exports_are_downloads(ring, api, format, start):
+@pytest.mark.parametrize(
+    ("format", "mark"), [("csv", b"id,decision"), ("xlsx", b"xl/workbook"), ("ris", b"TY  -")]
+)
+def test_exports_are_downloads(ring, api, format, mark):
     ring()
     export = api.get("/api/export", params={"format": format})
-    assert export.content.removeprefix(b"\xef\xbb\xbf").startswith(start)
+    assert mark in export.content
     assert export.headers["Content-Disposition"] == f'attachment; filename="review.{format}"'
 
 
