@@ -305,3 +305,8 @@ def test_folders(saved, tmp_path):
 def test_impossible_options(bad):
     with pytest.raises(InputError):
         Options(**bad)
+
+
+def test_empty_titles_and_abstracts_are_called_empty(saved):
+    with pytest.raises(InputError, match='every cell of "title", "abstract" is empty'):
+        read(saved("id,title,abstract\n1,,\n2,,\n"))

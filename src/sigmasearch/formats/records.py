@@ -103,6 +103,11 @@ def require_content(sources: Sequence[Records]) -> None:
         has_content = any(source.titles) or any(source.texts) or any(source.images) or source.feature_columns
         unused = [name for name in source.fields if name not in source.columns.values()]
         if unused and not has_content and source.vectors is None and source.links is None:
+            if not any(cell.strip() for name in unused for cell in source.fields[name]):
+                raise InputError(
+                    f"{source.name} has nothing to learn from: every cell of {listed(unused, 30)} is empty. "
+                    "If it is an export, run it again with titles and abstracts."
+                )
             message = (
                 f"{source.name}: found no title, text or features to learn from among {listed(unused, 30)}. "
                 f"Name a column with {flag('text_column', 'NAME')} or {flag('feature_columns', 'NAME')}."
