@@ -122,7 +122,7 @@ class Goal(ABC):
         self._record(position, answer, self._encode(answer, self._answers.current.get(position)))
 
     def tell_many(self, items: Iterable[Any], answers: Iterable[Any] | None = None) -> None:
-        """Record a mapping from id to answer, (id, answer) pairs, or ids and answers. All or none are kept."""
+        """Record a mapping from id to answer, (id, answer) pairs, or ids and answers: all or none."""
         checked: list[tuple[int, Any, Answer]] = []
         held = dict(self._answers.current)
         for item, answer in _pairs(items, answers):

@@ -9,9 +9,10 @@ import numpy as np
 from sigmasearch.goals.stopping import wording
 from sigmasearch.goals.stopping.evidence import NEEDED, RISK, Evidence, shortfall
 from sigmasearch.goals.stopping.forecast import Forecast
-from sigmasearch.goals.stopping.log import Audit, Log, check_target
+from sigmasearch.goals.stopping.log import Audit, Log
 from sigmasearch.goals.stopping.recall_test import recall_test
 from sigmasearch.goals.stopping.trail import Trail
+from sigmasearch.settings import check_target
 
 Phase = Literal["searching", "advised", "auditing", "confirmed", "out_of_date"]
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from sigmasearch.arrays import Indices
 from sigmasearch.errors import InputError
+from sigmasearch.settings import check_target
 
 # Answers other than a class. In a search, class 1 is relevant and class 0 is not.
 SKIPPED = -1
@@ -73,11 +74,6 @@ class Audit:
 
     def __post_init__(self) -> None:
         check_target(self.target)
-
-
-def check_target(target: float) -> None:
-    if not 0 < target <= 1:
-        raise InputError(f"The recall target must be above 0 and at most 1, such as 0.95, not {target}.")
 
 
 def _column(values: ArrayLike) -> Indices:

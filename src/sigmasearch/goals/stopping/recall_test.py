@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from sigmasearch.goals.stopping.counting import log_choose
 from sigmasearch.goals.stopping.evidence import shortfall
-from sigmasearch.goals.stopping.log import check_target
+from sigmasearch.settings import check_target
 
 # Longer windows cost quadratic time. Leaving them out can only raise the p-value.
 MOST_HITS = 100

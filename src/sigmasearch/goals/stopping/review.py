@@ -7,8 +7,9 @@ import numpy as np
 
 from sigmasearch.errors import InputError
 from sigmasearch.goals.stopping.assessment import Assessment, assess
-from sigmasearch.goals.stopping.log import DRAWN, GIVEN, PICKED, SKIPPED, WITHDRAWN, Audit, Log, check_target
+from sigmasearch.goals.stopping.log import DRAWN, GIVEN, PICKED, SKIPPED, WITHDRAWN, Audit, Log
 from sigmasearch.goals.stopping.shares import Sample, Share, sample
+from sigmasearch.settings import check_target
 
 if TYPE_CHECKING:
     from sigmasearch.goals.base import Goal

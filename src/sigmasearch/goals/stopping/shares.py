@@ -16,7 +16,8 @@ from sigmasearch.goals.stopping.counting import log_factorial
 from sigmasearch.goals.stopping.evidence import NEEDED, RISK
 from sigmasearch.goals.stopping.log import Audit, Log
 from sigmasearch.goals.stopping.trail import Trail
-from sigmasearch.goals.stopping.wording import counted, percent
+from sigmasearch.goals.stopping.wording import percent
+from sigmasearch.phrases import counted
 
 
 @dataclass(frozen=True, slots=True)

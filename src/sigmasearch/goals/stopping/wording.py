@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from sigmasearch.phrases import counted
+
 if TYPE_CHECKING:
     from sigmasearch.goals.stopping.assessment import Assessment
 
@@ -92,10 +94,6 @@ def _draws(state: "Assessment") -> str:
 
 def _roughly(count: int, state: "Assessment") -> int:
     return min(round(count, 2 - len(str(count))), state.items - state.judged)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def percent(share: float) -> str:
