@@ -54,10 +54,13 @@ def class_probabilities(posterior: Posterior) -> Matrix:
 
 
 def class_shares(posterior: Posterior) -> Vector:
-    """The judged items' classes, and for the rest an average of the answers, weighted by whom each stands for."""
+    """The judged items' classes, and for the rest an average of the answers, weighted by whom each stands for.
+
+    That guards against a field's flat means. A kernel's means are good enough to use as they are.
+    """
     answers, size = posterior.answers, len(posterior.means)
     noise = posterior.answer_noise
-    if not answers or not noise.all():
+    if not answers or not noise.all() or posterior.prior.is_kernel:
         return plain_shares(posterior)
     weights = np.maximum(posterior.row_sums[answers.positions] / noise, 1e-12)
     # One label is a noisy witness for a large region, so a sample that is evenly spread counts evenly.
@@ -69,8 +72,9 @@ def class_shares(posterior: Posterior) -> Vector:
 
 
 def plain_shares(posterior: Posterior) -> Vector:
-    """The poster's estimate: the average posterior mean."""
-    shares = np.maximum(posterior.means.mean(axis=0), 1e-300)
+    """The poster's estimate: the average posterior mean, with the judged items as they were judged."""
+    means, answers = posterior.means, posterior.answers
+    shares = np.maximum(means.sum(axis=0) + (answers.values - means[answers.positions]).sum(axis=0), 1e-300)
     return shares / shares.sum()
 
 
