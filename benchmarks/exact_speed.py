@@ -36,7 +36,8 @@ def beside_splu(name):
     default = typical_steps(adjacency, relevant, 3064)
     print(
         f"| {name} | {steps.mean() * 1e6:.0f} µs | {steps.mean() / solve:.2f} "
-        f"| {steps[2936:].mean() / steps[36:164].mean():.2f} | {set_up * 1e3:.0f} ms | {set_up / factorise:.2f} "
+        f"| {steps[2936:].mean() / steps[36:164].mean():.2f} "
+        f"| {set_up * 1e3:.0f} ms | {set_up / factorise:.2f} "
         f"| {default[:500].mean() / steps[:500].mean():.1f}, {default.mean() / steps.mean():.1f} |"
     )
     return steps.mean()

@@ -58,7 +58,7 @@ def pagerank(links, known):
 
 
 def from_known_targets(items, relevant, rng):
-    """Precision of the top of our first ranking, of our search, and of PageRank's ranking, from 40 targets."""
+    """Precision of our first ranking, of our search, and of PageRank's ranking, from 40 targets."""
     known = rng.choice(np.flatnonzero(relevant), 40, replace=False).tolist()
     budget = min(relevant.sum() - 40, 500)
     ours = searched(items, relevant, known, 0).scores()

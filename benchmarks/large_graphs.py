@@ -6,18 +6,16 @@ Each graph is searched in a fresh process, whose peak memory includes Python and
 """
 
 import argparse
-import multiprocessing
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import psutil
 from scipy import sparse
 
 import sigmasearch as ss
 from benchmarks import synthetic
+from benchmarks.measuring import in_fresh_process, peak_bytes
 
 OMEGA = 0.01
 USUAL = ["venues", "com_dblp", "communities", "neighbours", "grid"]
@@ -66,14 +64,6 @@ def measure(folder, solver, steps, clock):
     return links.shape[0], links.nnz // 2, *search(links, targets, solver, steps, clock), peak_bytes()
 
 
-def peak_bytes():
-    status = Path("/proc/self/status")
-    if status.exists():
-        return 1024 * int(status.read_text(encoding="ascii").split("VmHWM:")[1].split()[0])
-    memory = psutil.Process().memory_info()
-    return getattr(memory, "peak_wset", memory.rss)
-
-
 def scipy_seconds(folder, picks, clock):
     """The median time of a solve to 1e-6 for a pick's column, with each preconditioner."""
     import approx_chol
@@ -96,11 +86,6 @@ def scipy_seconds(folder, picks, clock):
     return medians
 
 
-def apart(function, *arguments):
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", default=USUAL, help="also communities-1e7 and the like")
@@ -116,12 +101,14 @@ def main():
     for name in options.graphs:
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
-            apart(store, name, folder)
-            nodes, edges, path, set_up, step, picks, peak = apart(
+            in_fresh_process(store, name, folder)
+            nodes, edges, path, set_up, step, picks, peak = in_fresh_process(
                 measure, folder, options.solver, options.steps, clock
             )
             picks = picks[1 :: 1 + len(picks) // (3 if edges > 1.5e6 else 9)]
-            solves = [np.nan] * 2 if options.no_scipy else apart(scipy_seconds, folder, picks, clock)
+            solves = (
+                [np.nan] * 2 if options.no_scipy else in_fresh_process(scipy_seconds, folder, picks, clock)
+            )
         times = " | ".join(f"{1e3 * each:,.1f} ms" for each in solves)
         print(
             f"| {name} | {nodes:,} | {edges:,} | {path} | {set_up:.1f} s | {1e3 * step:,.1f} ms "

@@ -1,6 +1,7 @@
 """The default Classification and Survey at 50 labels on graphs, and Classification on vectors, beside peers.
 
-`--embeddings` adds sentence embeddings of the reviews' titles, with the review as the class; it downloads a model.
+`--embeddings` adds sentence embeddings of the reviews' titles, with the review as the class.
+It downloads a model.
 """
 
 import sys
@@ -59,9 +60,7 @@ def graphs():
 
 
 def on_graphs():
-    print(
-        "| Graph | Accuracy: default | poster | random labels | Survey error ÷ random sample: default | poster |"
-    )
+    print("| Graph | Accuracy: default | poster | random labels | Survey error: default | poster |")
     print("| --- " * 6 + "|")
     for title, cases in graphs():
 

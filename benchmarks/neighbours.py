@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 from benchmarks import synthetic
-from benchmarks.large_graphs import apart, peak_bytes
+from benchmarks.measuring import in_fresh_process, peak_bytes
 from sigmasearch.collection.neighbours import neighbour_links
 
 
@@ -35,4 +35,4 @@ if __name__ == "__main__":
     print("| --- " * 6 + "|")
     for shape in sys.argv[1:] or ["100000x50", "200000x768", "1000000x50"]:
         size, dimensions = map(int, shape.split("x"))
-        print(f"| {size:,} | {dimensions} | {apart(measure, size, dimensions)} |", flush=True)
+        print(f"| {size:,} | {dimensions} | {in_fresh_process(measure, size, dimensions)} |", flush=True)

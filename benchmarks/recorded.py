@@ -21,7 +21,7 @@ def recorded_runs(path):
 
 
 def shortfalls(path, every=1):
-    """For each run replayed, the largest relative gap between our best score and that of the recorded pick."""
+    """For each run, the largest relative gap between our best score and that of the recorded pick."""
     name = path.stem.split("-")[0]
     adjacency, labels = graph(name)
     items, relevant = ss.Collection.from_adjacency(adjacency), labels == TARGETS[name]

@@ -6,45 +6,23 @@ python -m benchmarks.text_speed [peer] [abstracts] [large] [vectors]
 """
 
 import gc
-import multiprocessing
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 import sigmasearch as ss
 from benchmarks.abstracts import abstracts
+from benchmarks.measuring import in_fresh_process, peak_bytes, seconds, step_times
 from sigmasearch.collection.cache import ArrayCache
 
 STEPS = 40
 
 
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 def step_seconds(search, relevant):
-    def step():
-        search.tell(item := search.ask(), relevant[item])
-        search.ask()
-
-    search.ask()
-    return np.median([timed(step) for _ in range(STEPS)])
-
-
-def peak_gigabytes():
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset / 1e9
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return np.median(step_times(search, relevant, STEPS))
 
 
 def started_search(items, relevant):
@@ -77,13 +55,13 @@ def on_abstracts(count):
     titles, texts, relevant = abstracts(count)
     with tempfile.TemporaryDirectory() as folder:
         items = replace(ss.Collection.from_texts(texts, titles=titles), cache=ArrayCache(Path(folder)))
-        set_up, memory = timed(lambda: started_search(items, relevant)), peak_gigabytes()
-        reload = timed(lambda: text_features(replace(items)))
+        set_up, memory = seconds(lambda: started_search(items, relevant)), peak_bytes() / 1e9
+        reload = seconds(lambda: text_features(replace(items)))
     search = started_search(items, relevant)
     early = step_seconds(search, relevant)
     more = np.argsort(-search.scores())[: 5000 - len(search.answers)]
     search.tell_many(more, relevant[more])
-    bulk = timed(search.ask)
+    bulk = seconds(search.ask)
     print(f"\n| {count:,} abstracts | |\n| --- | --- |")
     print(f"| Set-up and first pick | {set_up:.1f} s, {memory:.2f} GB |")
     print(f"| Features from the cache | {reload:.2f} s |")
@@ -100,8 +78,8 @@ def on_vectors():
     for goal, settings in ((ss.Search, {}), (ss.Classification, {"classes": [False, True]})):
         made = goal(ss.Collection.from_vectors(vectors), **settings)
         made.tell(int(relevant.argmax()), True)
-        seconds = timed(lambda made=made: made.ask_batch(500))
-        print(f"| {goal.__name__} | {seconds:.0f} s | {peak_gigabytes():.2f} GB |", flush=True)
+        spent = seconds(lambda made=made: made.ask_batch(500))
+        print(f"| {goal.__name__} | {spent:.0f} s | {peak_bytes() / 1e9:.2f} GB |", flush=True)
         del made
         gc.collect()
 
@@ -115,5 +93,4 @@ CASES = {
 
 if __name__ == "__main__":
     for case in sys.argv[1:] or CASES:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            process.submit(*CASES[case]).result()
+        in_fresh_process(*CASES[case])

@@ -8,7 +8,7 @@ import numpy as np
 
 import sigmasearch as ss
 from benchmarks import data
-from benchmarks.large_graphs import peak_bytes
+from benchmarks.measuring import peak_bytes
 from benchmarks.papers.session import graph, graph_folder, print_table
 from sigmasearch.experiments.plots import draw_band, new_figure
 from sigmasearch.rules import GPSelect, Impact, SOpt, SOptTopK, SOptTT

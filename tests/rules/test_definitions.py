@@ -128,7 +128,7 @@ def test_no_regularisation_is_the_limit_of_a_little(rule, noise):
 
 def test_expected_error_scores_a_shortlist_of_candidates_on_a_large_graph():
     goal = ss.Classification(
-        sparse.eye_array(4000, k=1), classes="a b".split(), rule=rules.ExpectedError(5), candidates=range(50)
+        sparse.eye_array(4000, k=1), classes=["a", "b"], rule=rules.ExpectedError(5), candidates=range(50)
     )
     goal.tell(0, "a")
     scores = goal.scores()

@@ -62,7 +62,7 @@ def explain_prediction(
 
 
 def _closeness(posterior: Posterior, position: int) -> Vector:
-    """How much of each answer goes into the item's mean; for exact answers, their prior covariance with it."""
+    """How much of each answer goes into the item's mean; for exact answers, their prior covariance."""
     judged = posterior.answers.positions
     noise = posterior.answer_noise
     if noise.all():

@@ -44,7 +44,7 @@ class DirectSolver:
 
     def __repr__(self) -> str:
         plan = self._plan
-        return f"<DirectSolver: {plan.periphery:,} sparse columns, {len(plan.rows):,} entries, core of {plan.core:,}>"
+        return f"<DirectSolver: {len(plan.rows):,} sparse entries, core of {plan.core:,}>"
 
     @property
     def _factor(self) -> tuple[np.ndarray, np.ndarray, Vector, Vector]:

@@ -53,7 +53,7 @@ class KernelPrior(Prior):
     def precision(self) -> Matrix:
         if len(self.items) > LARGEST_INVERSE:
             raise TooLargeError(
-                f"This rule needs the inverse of the whole covariance, which is limited to {LARGEST_INVERSE:,} "
+                f"This rule inverts the whole covariance, which is limited to {LARGEST_INVERSE:,} "
                 f"items, and there are {len(self.items):,}. Choose another rule."
             )
         everything = np.arange(len(self.items))

@@ -22,7 +22,7 @@ def centred_mean(posterior: Posterior) -> Vector:
 
 
 def fitted_scale(posterior: Posterior) -> float:
-    """The factor on all standard deviations under which the answers are likeliest; 0 if they are all equal."""
+    """The factor on all standard deviations under which the answers are likeliest; 0 if all are equal."""
     answers, prior = posterior.answers, posterior.prior
     values = answers.values[:, 0]
     if len(values) < 2 or np.ptp(values) <= 1e-12 * np.abs(values).max():

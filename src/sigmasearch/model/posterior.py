@@ -121,7 +121,7 @@ class Posterior:
         return cast(Result, result)
 
     def follower(self, kind: Callable[[Any], Kind]) -> Kind:
-        """This posterior's own `kind(prior)`, caught up with the answers. A what-if gets a copy of the real one."""
+        """This posterior's own `kind(prior)`, caught up with the answers. A what-if gets a copy."""
         if kind not in self._followers:
             self._followers[kind] = (
                 kind(self.prior) if self._parent is None else self._parent.follower(kind).copy()

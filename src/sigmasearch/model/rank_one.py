@@ -22,7 +22,7 @@ class RankOne(NamedTuple):
 def rank_one(
     old: Observation | None, new: Observation | None, means: Vector, variance: float
 ) -> RankOne | None:
-    """The change at an item with these current means and variance, or None if it cannot be made accurately."""
+    """The change at an item with these means and variance, or None if it cannot be made accurately."""
     if old is None:
         assert new is not None
         total = variance + new.noise

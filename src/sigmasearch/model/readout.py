@@ -54,7 +54,7 @@ def class_probabilities(posterior: Posterior) -> Matrix:
 
 
 def class_shares(posterior: Posterior) -> Vector:
-    """The judged items' classes, and for the rest an average of the answers, weighted by whom each stands for.
+    """The judged items' classes, and for the rest their average, weighted by whom each stands for.
 
     That guards against a field's flat means. A kernel's means are good enough to use as they are.
     """

@@ -82,7 +82,7 @@ def _precision_without_judged(posterior: Posterior) -> Vector:
     if not (judged := sorted(posterior.observations)):
         return diagonal
     rows = sparse.csc_array(precision[judged])
-    # The trace of a ridge keeps a wholly judged component, which matters to no other item, from being singular.
+    # A tiny ridge keeps a wholly judged component, which matters to no other item, from being singular.
     factor = splu(sparse.csc_array(rows[:, judged] + sparse.diags_array(1e-14 * diagonal[judged])))
     touched = np.setdiff1d(np.flatnonzero(np.diff(rows.indptr)), judged)
     for part in np.array_split(touched, 1 + len(touched) * len(judged) // 2**22):
