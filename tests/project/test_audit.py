@@ -55,7 +55,6 @@ def test_only_handed_out_draws_count_as_draws(searched):
     routes = searched.stopping_log().how[10:].tolist()
     assert routes == [stopping.PICKED, stopping.GIVEN, stopping.DRAWN, stopping.DRAWN]
     assert (searched.stopping().draws_answered, searched.stopping().judged) == (1, 13)
-    assert len(searched.changes()) == len(searched.stopping_log())
 
 
 def test_pausing_or_undoing_brings_the_same_draw_again(searched):

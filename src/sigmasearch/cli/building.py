@@ -8,8 +8,8 @@ from sigmasearch.cli.options import Reading, who
 from sigmasearch.cli.output import print_json, say, table, tell
 from sigmasearch.cli.showing import command, record_summary
 from sigmasearch.errors import InputError, SigmaSearchError
+from sigmasearch.phrases import counted
 from sigmasearch.project import Project, Settings
-from sigmasearch.project.phrases import counted
 from sigmasearch.project.settings import GoalName
 from sigmasearch.project.views import ImportSummary
 
@@ -56,7 +56,7 @@ def init(
         goal: Find relevant items, predict every item's class, estimate class shares, or predict a number.
         classes: The classes to classify or survey. Without them, each new answer makes a class.
         criteria: What counts as relevant, to show to reviewers.
-        query: A sentence about what you seek, to steer the first picks of a search.
+        query: A sentence about what you seek, to steer the first picks of a search in texts.
         target: The share of the relevant items that must be found before stopping.
         rule: A selection rule in place of the goal's default, such as greedy or random.
         seed: Seeds random picks and the audit.
@@ -180,7 +180,7 @@ def set_(
     Args:
         project: The project file.
         criteria: What counts as relevant, to show to reviewers.
-        query: A sentence about what you seek, to steer the first picks of a search.
+        query: A sentence about what you seek, to steer the first picks of a search in texts.
         target: The share of the relevant items that must be found before stopping.
         classes: All the classes, including any that answers have used.
         rule: A selection rule, or "" for the goal's default.

@@ -8,8 +8,8 @@ from sigmasearch.cli.options import who
 from sigmasearch.cli.output import one_line, print_json, say, tell
 from sigmasearch.cli.showing import audit_advice, command, item_text, stopping_text
 from sigmasearch.errors import InputError, UnknownIdError
+from sigmasearch.phrases import counted
 from sigmasearch.project import Project
-from sigmasearch.project.phrases import counted
 from sigmasearch.project.views import Item, Recorded
 
 _ANSWERS = {"search": "yes|no|skip", "regress": "NUMBER"}
@@ -205,6 +205,8 @@ def _show_recorded(recorded: Recorded, file: Path) -> None:
     say(f"Recorded {counted(len(recorded.entries), 'judgement')} from {file.name}.")
     if again := sum(entry.origin == "revisited" for entry in recorded.entries):
         say(f"Of those, {again:,} had been judged or skipped before.")
+    if recorded.notes:
+        say(f"Kept {counted(recorded.notes, 'note')} without a decision.")
     if recorded.unchanged:
         say(f"Already recorded: {recorded.unchanged:,}.")
     if recorded.unmatched:

@@ -7,8 +7,8 @@ from typing import Annotated
 from sigmasearch.cli.output import one_line, print_json, say, table, tell
 from sigmasearch.cli.showing import audit_advice, item_text, status_text
 from sigmasearch.errors import InputError
+from sigmasearch.phrases import counted
 from sigmasearch.project import Project
-from sigmasearch.project.phrases import counted
 
 
 def find(

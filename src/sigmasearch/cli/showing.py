@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sigmasearch.cli.output import one_line, printable, table
-from sigmasearch.project.phrases import counted
+from sigmasearch.phrases import counted
 from sigmasearch.project.views import Item, Progress, Reason, Status
 
 _WIDEST = 110

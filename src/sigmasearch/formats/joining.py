@@ -21,13 +21,12 @@ class Joined:
     """The records' ids, followed by any link ends that were kept without a record."""
     matrix: sparse.csr_array | None
     ends_without_record: list[str]
-    records_without_links: int
 
 
 def join_links(links: Sequence[Links], ids: Sequence[str], keep_unknown: bool = True) -> Joined:
     """Sum all links into one undirected matrix. Without records, the links' ends are the items."""
     if not links:
-        return Joined(list(ids), None, [], len(ids))
+        return Joined(list(ids), None, [])
     lists = [ids, *(part.ids for part in links)]
     distinct, positions = numbered(pl.concat([pl.Series(list(cells), dtype=pl.String) for cells in lists]))
     order = natural_order(distinct[len(ids) :])
@@ -53,8 +52,7 @@ def join_links(links: Sequence[Links], ids: Sequence[str], keep_unknown: bool = 
         raise InputError(
             f"Weights add up to infinity. Scale them down, or pass {flag('weighting', 'count')}."
         )
-    isolated = int(np.count_nonzero(np.diff(matrix.indptr[: len(ids) + 1]) == 0))
-    return Joined(items, matrix, unknown if ids else [], isolated)
+    return Joined(items, matrix, unknown if ids else [])
 
 
 def with_node_records(sources: Sequence[Records], links: Sequence[Links]) -> list[Records]:

@@ -95,8 +95,10 @@ def read_labels(
             labels.unmatched.append(item)
             continue
         labels[item], labels.lines[item] = values[row], lines[row]
-        if comments and comments[row]:
-            labels.comments[item] = comments[row]
+    for row, comment in enumerate(comments or ()):
+        item = items[row]
+        if comment and item and first.get(item, row) == row and (ids is None or item in known):
+            labels.comments[item] = comment
     return labels
 
 

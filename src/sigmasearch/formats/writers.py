@@ -39,9 +39,8 @@ def write_table(
     `choices` become drop-down lists in a workbook. Returns what the user should know about the result.
     """
     path = Path(path)
+    check_suffix(path)
     suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"Cannot tell which format to write from {path.name}. End it in {listed(SUFFIXES)}.")
     if len({len(cells) for cells in columns.values()}) > 1:
         raise InputError("All columns must have the same length.")
     with replacing(path) as draft:
@@ -52,6 +51,13 @@ def write_table(
         else:
             _write_delimited(draft, columns, "\t" if suffix == ".tsv" else ",")
         return []
+
+
+def check_suffix(path: Path, allowed: Sequence[str] = SUFFIXES) -> None:
+    if path.suffix.lower() not in allowed:
+        raise InputError(
+            f"The ending of {path.name} sets its format, so it must be one of {', '.join(allowed)}."
+        )
 
 
 @contextmanager

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _CLOSING_SECONDS = 2.0
 ANY_NUMBER = "any number"
-"""Stands for every answer of a regression, whose picks do not depend on the values."""
+"""Stands for every answer of a regression, whose default picks do not depend on the values."""
 
 
 class _Basis(NamedTuple):

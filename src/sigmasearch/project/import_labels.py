@@ -48,7 +48,7 @@ def from_file(
     meant = dict(zip(labels, assigned.translate(as_ends).ids, strict=True))
     return NewLabels(
         {meant[id]: answer for id, answer in read_answers(labels, settings).items()},
-        {meant[id]: note for id, note in labels.comments.items()},
+        {meant[id]: note for id, note in labels.comments.items() if id in meant},
         labels.unmatched,
         labels.notes + [f"{labels.name}, {labels.unit} {line}: {cause}." for line, cause in labels.refused],
     )

@@ -86,8 +86,15 @@ class ImportPlan:
         if not self.contents:
             return
         everything, state = [*self._old, *self.contents], self.state
-        places, _, dois, pmids, years, authors, keys, titles, texts, _ = map(
+        places, sources, dois, pmids, years, authors, keys, titles, texts, _ = map(
             list, zip(*everything, strict=True)
+        )
+        # Rows with features are accounts, patients or the like: a shared description does not make them one.
+        features = [each.features for each in self._store.sources()]
+        features += [each.feature_columns for each in self.sources]
+        titles, texts = (
+            ["" if features[source] else cell for source, cell in zip(sources, cells, strict=True)]
+            for cells in (titles, texts)
         )
         groups = find_duplicates(titles, texts, dois, pmids, years, authors, keys=keys)
         grouping = state.grouping

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from sigmasearch.formats.options import listed, shown
+from sigmasearch.phrases import counted
 from sigmasearch.project.import_labels import LabelOutcome
 from sigmasearch.project.import_plan import ImportPlan
-from sigmasearch.project.phrases import counted
 
 Report = dict[str, Any]
 _LISTED = 10

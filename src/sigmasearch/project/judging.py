@@ -54,7 +54,20 @@ def label_many(
         log.refresh()
         if len(log.lines) > first:
             store.leases.outdate("picked", reviewer)
-        return Recorded([store.entry(line) for line in log.lines[first:]], unchanged, unmatched)
+        entries = [store.entry(line) for line in log.lines[first:]]
+        lone_notes = {id: note for id, note in notes.items() if id not in answers}
+        return Recorded(entries, unchanged, unmatched, _add_new_notes(store, log, lone_notes, reviewer))
+
+
+def _add_new_notes(store: Store, log: Log, notes: Mapping[str, str], reviewer: str) -> int:
+    added = 0
+    for id, note in notes.items():
+        position = store.position(id)
+        if note not in log.note(log.grouping.item_of(position)):
+            log.append("note", reviewer, position, note=_checked(note))
+            log.refresh()
+            added += 1
+    return added
 
 
 def parse_answers(log: Log, answers: Mapping[str, object]) -> dict[str, str]:

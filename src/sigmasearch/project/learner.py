@@ -92,7 +92,8 @@ class Learner:
         """The answers worth preparing for, the likeliest first."""
         state = self.state
         if state.settings.goal == "regress":
-            return [ANY_NUMBER, SKIP]
+            # The default rule ignores the values. Another may not.
+            return [SKIP] if state.settings.rule else [ANY_NUMBER, SKIP]
         if state.settings.goal == "search":
             last_was_hit = next(reversed(state.answers.values()), NO) == YES
             return [YES, NO, SKIP] if last_was_hit else [NO, YES, SKIP]

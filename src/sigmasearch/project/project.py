@@ -112,12 +112,6 @@ class Project:
         return self.path.stem
 
     @property
-    def identity(self) -> str:
-        """Random, and fixed when the project was created."""
-        with self._store.reading() as log:
-            return str(next(line.detail["revision"] for line in log.lines if line.kind == "import"))
-
-    @property
     def settings(self) -> Settings:
         with self._store.reading() as log:
             return log.settings
@@ -234,10 +228,11 @@ class Project:
         self, path: PathLike, count: int, reviewer: str = "", overwrite: bool = False
     ) -> list[Item]:
         """Write the next items as a spreadsheet to fill in. They stay with the reviewer for 14 days."""
+        from sigmasearch.formats.writers import check_suffix
         from sigmasearch.project import sheets
 
         path = Path(path).expanduser()
-        sheets.check_suffix(path, (".csv", ".tsv", ".xlsx"))
+        check_suffix(path, (".csv", ".tsv", ".xlsx"))
         files.check_target(path, self.path, overwrite)
         if items := self.dealer.deal(count, reviewer_name(reviewer), leases.BATCH_SECONDS):
             sheets.save_batch(path, items, self.settings.classes, self.settings.goal)
@@ -272,12 +267,6 @@ class Project:
     def log(self) -> list[Entry]:
         """Everything that has happened, oldest first."""
         return self.history(limit=None, whole_log=True)[::-1]
-
-    def changes(self) -> list[Entry]:
-        """The judgements and undos: one for each row of `stopping_log`."""
-        with self._store.reading() as log:
-            lines = [change.line for change in log.changes]
-        return self._store.entries(lines)
 
     # Where things stand
 
@@ -345,17 +334,18 @@ class Project:
 
     def export(self, path: PathLike, relevant_only: bool = False, overwrite: bool = False) -> int:
         """Write every record with its decision as .csv, .tsv, .xlsx or .ris, and return their number."""
+        from sigmasearch.formats.writers import check_suffix
         from sigmasearch.project import estimates, sheets
 
         path = Path(path).expanduser()
         files.check_target(path, self.path, overwrite)
-        sheets.check_suffix(path)
+        check_suffix(path)
         if relevant_only and (goal := self.settings.goal) != "search":
             raise InputError(f"Only a search has relevant items, and this project's goal is {goal}.")
         try:
             with self.dealer.model() as learner:
                 state, columns = learner.state, estimates.columns(learner)
-        except (MemoryError, ArithmeticError) as error:  # The decisions must get out even so.
+        except (MemoryError, ArithmeticError, InputError) as error:  # The decisions must get out even so.
             warnings.warn(f"The export has no estimates, because the model failed: {error}", stacklevel=2)
             with self._store.reading() as log:
                 state, columns = log.snapshot(), {}

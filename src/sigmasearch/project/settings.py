@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from sigmasearch import formats
 from sigmasearch.errors import InputError
+from sigmasearch.settings import check_target
 
 GoalName = Literal["search", "classify", "survey", "regress"]
 YES, NO, SKIP = "yes", "no", "skip"
@@ -22,7 +23,7 @@ class Settings:
     criteria: str = ""
     """What counts as relevant, shown to reviewers. The model does not read it."""
     query: str = ""
-    """A sentence about what is sought, which steers the first picks of a search."""
+    """A sentence about what is sought, which steers the first picks of a search in texts."""
     recall_target: float = 0.95
     seed: int = 0
     rule: str = ""
@@ -33,15 +34,13 @@ class Settings:
     def __post_init__(self) -> None:
         if self.goal not in get_args(GoalName):
             raise InputError(f'"{self.goal}" is not a goal. Choose {", ".join(get_args(GoalName))}.')
-        if not 0 < self.recall_target <= 1:
-            raise InputError(
-                f"The recall target is a share above 0 and at most 1, such as 0.95, "
-                f"not {self.recall_target:g}."
-            )
+        check_target(self.recall_target)
         if self.seed < 0:
             raise InputError(f"The seed must not be negative, but it is {self.seed}.")
         if self.query and self.goal != "search":
             raise InputError(f"A query steers a search, but the goal is {self.goal}.")
+        if self.query and self.rule.casefold() not in ("", "adaptive"):
+            raise InputError(f'The rule "{self.rule}" ignores a query. Leave one of them out.')
         if isinstance(self.classes, str):
             raise InputError("Give the classes as a list, not as one string.")
         object.__setattr__(self, "classes", tuple(_tidy(str(name)) for name in self.classes))

@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sigmasearch import formats
-from sigmasearch.errors import InputError
 from sigmasearch.formats import names
-from sigmasearch.formats.writers import SUFFIXES
 from sigmasearch.project import judging
 from sigmasearch.project.assembly import item_indices
 from sigmasearch.project.import_labels import read_answers
@@ -21,13 +19,6 @@ from sigmasearch.project.views import Item, Recorded
 Columns = dict[str, list[Any]]
 _STANDARD_NAMES = {"title": "title", "text": "abstract"}
 _RIS_NAMES = _STANDARD_NAMES | {role: role for role in ("authors", "year", "doi", "pmid")}
-
-
-def check_suffix(path: Path, allowed: Sequence[str] = SUFFIXES) -> None:
-    if path.suffix.lower() not in allowed:
-        raise InputError(
-            f"The ending of {path.name} sets its format, so it must be one of {', '.join(allowed)}."
-        )
 
 
 def export(store: Store, path: Path, state: Snapshot, estimates: Columns, relevant_only: bool) -> int:

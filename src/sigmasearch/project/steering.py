@@ -29,7 +29,8 @@ def configure(store: Store, changes: dict[str, Any]) -> Settings:
         used = {line.answer for lines in log.judgements.values() for line in lines if line.kind == "answer"}
         if new.classes and (dropped := sorted(used - set(new.classes))):
             raise InputError(
-                f"Items were judged as {', '.join(dropped)}, so the classes must still include that."
+                f"Items were judged as {', '.join(dropped)}, so the classes must still include that. "
+                "Corrected answers count too, until `undo` takes them back."
             )
         log.append("settings", detail=asdict(new))
         log.refresh()

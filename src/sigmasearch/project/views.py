@@ -77,6 +77,8 @@ class Recorded:
     """Judgements that already stood."""
     unmatched: list[str]
     """Ids that name no item."""
+    notes: int = 0
+    """New notes that came without a decision."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,71 @@
+"""Inputs and settings that are each fine alone, and must also work together."""
+
+import pytest
+from project_helpers import EXAMPLES, read_csv, write_csv
+
+from sigmasearch.errors import InputError
+
+
+def test_accounts_with_one_description_stay_apart(create, tmp_path):
+    rows = [(f"A{n}", "Personal current account", 70 * n * n) for n in range(1, 4)]
+    table = write_csv(tmp_path / "accounts.csv", "id,description,balance", rows)
+    project = create(table)
+    project.label("A1", "no")
+    assert (project.status().items, project.item("A2").decision) == (3, "")
+    project.add(table)
+    assert project.status().items == 3
+
+
+@pytest.mark.parametrize("rule", ["", "adaptive"])
+def test_a_query_steers_the_default_rule_by_either_name(create, rule):
+    assert create(EXAMPLES / "library.ris", query="mouse hippocampus", rule=rule).next()[0].id == "L02"
+
+
+def test_a_query_with_another_rule_is_refused_before_it_is_stored(create):
+    project = create(EXAMPLES / "library.ris", rule="GP-SOPT")
+    with pytest.raises(InputError, match="ignores a query"):
+        project.configure(query="sleep")
+    assert not project.settings.query and project.next()
+
+
+def test_a_query_does_not_stop_a_project_without_text(create):
+    assert create(edges=EXAMPLES / "payments.csv", query="fraud").next()
+
+
+def test_decisions_get_out_when_the_rule_does_not_suit_the_items(create, tmp_path):
+    project = create(EXAMPLES / "library.ris", rule="impact")
+    project.label("L01", "yes")
+    with pytest.warns(UserWarning, match="no estimates"):
+        project.export(tmp_path / "out.csv")
+    assert read_csv(tmp_path / "out.csv")[0]["decision"] == "yes"
+
+
+def test_working_ahead_leaves_a_regression_that_reads_values_as_it_is(create, tmp_path):
+    path = write_csv(tmp_path / "path.csv", "source,target", [(n, n + 1) for n in range(19)])
+    picks = []
+    for ahead in (False, True):
+        project = create(edges=path, goal="regress", rule="greedy")
+        project.label("10", 1)
+        (item,) = project.next()
+        while ahead and project.dealer.prepare():
+            pass
+        project.label(item.id, -50)
+        picks.append(project.next()[0].id)
+    assert picks[0] == picks[1]
+
+
+def test_a_corrected_class_is_explained(create):
+    project = create(EXAMPLES / "library.ris", goal="classify")
+    project.label("L01", "catt")
+    project.label("L01", "cat")
+    with pytest.raises(InputError, match=r"catt.*Corrected answers count"):
+        project.configure(classes=["cat", "dog"])
+
+
+def test_a_note_without_a_decision_is_kept_once(review, tmp_path):
+    rows = [("L02", "yes", ""), ("L04", "", "check the sample")]
+    batch = write_csv(tmp_path / "batch.csv", "id,decision,note", rows)
+    first, second = review.read_batch(batch), review.read_batch(batch)
+    assert (len(first.entries), first.notes, len(second.entries), second.notes) == (1, 1, 0, 0)
+    item = review.item("L04")
+    assert (item.decision, [entry.note for entry in item.entries]) == ("", ["check the sample"])
