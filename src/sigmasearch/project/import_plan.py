@@ -91,7 +91,7 @@ class ImportPlan:
         )
         # Rows with features are accounts, patients or the like: a shared description does not make them one.
         features = [each.features for each in self._store.sources()]
-        features += [each.feature_columns for each in self.sources]
+        features += [list(each.feature_columns) for each in self.sources]
         titles, texts = (
             ["" if features[source] else cell for source, cell in zip(sources, cells, strict=True)]
             for cells in (titles, texts)
