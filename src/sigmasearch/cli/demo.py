@@ -64,8 +64,8 @@ def _replay(digit: int, plot: Path) -> None:
 
 
 def _review(digit: int, path: Path, port: int, no_browser: bool) -> None:
+    from sigmasearch.cli.review import review
     from sigmasearch.project import Project, Settings
-    from sigmasearch.web.server import serve
 
     if path.exists():
         tell(f"Reopening {path}. Delete it to start afresh.")
@@ -77,4 +77,4 @@ def _review(digit: int, path: Path, port: int, no_browser: bool) -> None:
         with Project.create(path, items, settings=settings, images=pictures(items)) as project:
             project.label(str(items.ids[(shown == digit).argmax()]), "yes", note="The example to start from.")
         tell(f"Created {path}, with one example of the digit {digit} already marked as relevant.")
-    serve(path, port=port, open_browser=not no_browser)
+    review(path, port=port, no_browser=no_browser)

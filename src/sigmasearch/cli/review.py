@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from sigmasearch.cli.output import say, tell
+
 
 def review(
     project: Path, *, port: int | None = None, host: str = "127.0.0.1", no_browser: bool = False
@@ -25,8 +27,14 @@ def review(
         host: The address to listen on. 0.0.0.0 shares the review with your network.
         no_browser: Print the link without opening it.
     """
+    from sigmasearch.web.guard import is_loopback
     from sigmasearch.web.server import serve
 
-    serve(
-        project, host=host, port=port, open_browser=not no_browser, token=os.environ.get("SIGMASEARCH_TOKEN")
-    )
+    def announce(link: str) -> None:
+        say(f"Review {project.name} at {link}")
+        if not is_loopback(host):
+            tell("Anyone with this link can read and change the project. The connection is not encrypted.")
+        tell("Press Ctrl-C to stop. Every answer is saved as it is given.")
+
+    token = os.environ.get("SIGMASEARCH_TOKEN")
+    serve(project, host=host, port=port, open_browser=not no_browser, token=token, announce=announce)

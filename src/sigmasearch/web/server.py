@@ -7,13 +7,13 @@ import socket
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
 import uvicorn
 
-from sigmasearch.cli.output import say, tell
 from sigmasearch.errors import InputError, SigmaSearchError
 from sigmasearch.web.app import create_app
 from sigmasearch.web.guard import is_loopback
@@ -31,11 +31,12 @@ def serve(
     port: int | None = None,
     open_browser: bool = True,
     token: str | None = None,
+    announce: Callable[[str], None] = print,
 ) -> None:
     """Serve the review page for the project at `path`, which need not exist yet, until Ctrl-C.
 
     Without a port it takes the usual one, so that an open page finds a restarted server, or else a free one.
-    Any host but loopback needs a token, and one is made if none is given.
+    Any host but loopback needs a token, and one is made if none is given. `announce` is given the link.
     """
     token = access_token(host, token)
     if not path.absolute().parent.is_dir():
@@ -43,10 +44,7 @@ def serve(
     with _listen(host, port) as listener:
         app = create_app(path, token=token)
         bound = listener.getsockname()[1]
-        say(f"Review {path.name} at {link(host, bound, token)}")
-        if not is_loopback(host):
-            tell("Anyone with this link can read and change the project. The connection is not encrypted.")
-        tell("Press Ctrl-C to stop. Every answer is saved as it is given.")
+        announce(link(host, bound, token))
         if open_browser:
             # Some browsers do not return until they are closed.
             here = link("localhost" if host in _EVERY_ADDRESS else host, bound, token)
