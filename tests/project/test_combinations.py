@@ -69,3 +69,14 @@ def test_a_note_without_a_decision_is_kept_once(review, tmp_path):
     assert (len(first.entries), first.notes, len(second.entries), second.notes) == (1, 1, 0, 0)
     item = review.item("L04")
     assert (item.decision, [entry.note for entry in item.entries]) == ("", ["check the sample"])
+
+
+def test_an_export_of_files_that_capitalise_differently_reads_back(create, tmp_path):
+    first = write_csv(tmp_path / "a.csv", "id,title,abstract", [("1", "Cats", "They purr")])
+    second = write_csv(tmp_path / "b.csv", "id,Title,Abstract", [("2", "Dogs", "They bark")])
+    create(first, second).export(tmp_path / "out.csv")
+    again = create(tmp_path / "out.csv")
+    assert [(again.item(id).title, again.item(id).text) for id in "12"] == [
+        ("Cats", "They purr"),
+        ("Dogs", "They bark"),
+    ]

@@ -114,7 +114,7 @@ def _fields(rows: list[Content | None], sources: list[SourceFile], for_ris: bool
         replaced = {
             source.roles.get(role)
             for role, name in common.items()
-            if for_ris or source.roles.get(role) == name
+            if for_ris or names.fold(source.roles.get(role, "")) == name
         }
         kept = [None if column in replaced else column for column in source.columns]
         renamed = [_free_name(column, common.values()) if column else None for column in kept]
