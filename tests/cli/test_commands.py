@@ -205,3 +205,13 @@ def test_next_can_say_why(run):
     run("label p L01 yes")
     assert "L01 (yes)" in run("next p --why").out
     assert 0 < json.loads(run("next p --why --json").out)[0]["reason"]["probability"] < 1
+
+
+def test_a_simulation_takes_the_one_column_of_labels(run):
+    rows = [(n, f"{'cats purr' if n % 3 else 'dogs bark'} {n}", int(n % 3 == 0)) for n in range(9)]
+    write_csv(Path("one.csv"), "id,title,label", rows)
+    outcome = run("simulate one.csv --json")
+    assert 'the column "label"' in outcome.err
+    assert json.loads(outcome.out)["datasets"][0]["relevant"] == 3
+    write_csv(Path("two.csv"), "id,title,label,included", [(*row, 0) for row in rows])
+    assert "--label-column" in run("simulate two.csv", 1).err

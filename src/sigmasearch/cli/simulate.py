@@ -116,7 +116,8 @@ def simulate(
     Args:
         records: Files of records.
         edges: A file of links.
-        labels: A file of ids and their labels. For labels in a column of the records, use --label-column.
+        labels: A file of ids and their labels. Without it, they are in the records' --label-column,
+            or else in their one column with a name such as label or included.
         relevant: The label to search for, unless the labels are yes and no. Repeat it for several.
         datasets: A TOML file that lists several data sets, in place of the files above.
         goal: What to simulate.
@@ -147,6 +148,8 @@ def simulate(
     if datasets is not None and (records or edges or labels):
         raise InputError("Give either --datasets or the files of one data set, not both.")
     shared = reading.keywords() | {"relevant": relevant}
+    if records and labels is None and reading.label_column is None:
+        shared["label_column"] = _usual_label_column(records[0], reading)
     sources: dict[str, dict[str, Any]] = {"": {"records": records, "edges": edges, "labels": labels}}
     if datasets is not None:
         sources = read_dataset_list(datasets)
@@ -199,6 +202,17 @@ def simulate(
     if unfinished is not None:
         unfinished.unlink(missing_ok=True)
     _show(results, json)
+
+
+def _usual_label_column(path: Path, reading: Reading) -> str | None:
+    """The one column with a name such as "label", if there is just one."""
+    from sigmasearch.formats import names, read_records
+
+    found = names.matching(read_records(path, reading).fields, names.LABELS)
+    if len(found) != 1:
+        return None
+    tell(f'Taking the labels from the column "{found[0]}". --label-column names another.')
+    return found[0]
 
 
 def _show(results: "Results", as_json: bool) -> None:
