@@ -19,11 +19,11 @@ from sigmasearch.model.posterior import Posterior
 EXPECTED_WEIGHTS, WEIGHT_SPREADS = np.array(
     [
         (-3.0, 1.0),  # a constant
-        (10.0, 4.0),  # the field's mean, less its average over all items
-        (0.22, 0.33),  # log degree
+        (25.0, 8.0),  # the field's mean, less its average over all items
+        (0.18, 0.33),  # log degree
         (0.0, 0.22),  # the neighbours' log degree
         (-0.23, 0.45),  # √(irrelevant neighbours)
-        (0.33, 0.45),  # √(relevant neighbours)
+        (0.5, 0.45),  # √(relevant neighbours)
         (-0.85, 0.55),  # √(irrelevant items two links away)
         (1.05, 0.55),  # √(relevant items two links away)
         (0.0, 0.55),  # whether no judged item is that near
