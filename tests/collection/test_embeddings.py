@@ -61,5 +61,5 @@ def test_errors_name_the_fix(model, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Cannot load"):
         with_embeddings(items, model, cache=tmp_path)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"sigmasearch\[embeddings\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[embeddings\]"'):
         with_embeddings(items, model)

@@ -129,5 +129,5 @@ def test_an_error_in_a_run_comes_back_from_the_cluster(cluster):
 def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "sigmasearch.experiments.cluster", raising=False)
-    with pytest.raises(InputError, match=r"sigmasearch\[cluster\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
         ss.simulate(communities(), CLASSES == "a", scheduler="never contacted")
