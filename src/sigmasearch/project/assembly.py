@@ -7,26 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sigmasearch.arrays import Indices
 from sigmasearch.collection.cache import ArrayCache
 from sigmasearch.collection.items import Collection
 from sigmasearch.collection.links import links_from_pairs
 from sigmasearch.project.blobs import entries_with, load_array, load_links
+from sigmasearch.project.item_order import item_indices, item_positions
 from sigmasearch.project.log import Grouping
 from sigmasearch.project.store import Content, Store, fullness
-
-
-def item_positions(grouping: Grouping) -> Indices:
-    """The record that each item goes by, in item order."""
-    return np.delete(np.arange(grouping.records), list(grouping.originals))
-
-
-def item_indices(grouping: Grouping) -> Indices:
-    """Each record's item, as its place in item order."""
-    indices = np.empty(grouping.records, dtype=np.int64)
-    indices[item_positions(grouping)] = np.arange(grouping.items)
-    indices[list(grouping.originals)] = indices[list(grouping.originals.values())]
-    return indices
 
 
 def assemble(

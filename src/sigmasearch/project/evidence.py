@@ -5,7 +5,7 @@ from typing import Any
 
 from sigmasearch.errors import InputError
 from sigmasearch.goals import stopping
-from sigmasearch.project.assembly import item_indices, item_positions
+from sigmasearch.project.item_order import item_indices, item_positions
 from sigmasearch.project.log import Log
 from sigmasearch.project.settings import NO, SKIP, YES
 

@@ -9,8 +9,8 @@ from typing import Any
 from sigmasearch import formats
 from sigmasearch.formats import names
 from sigmasearch.project import judging
-from sigmasearch.project.assembly import item_indices
 from sigmasearch.project.import_labels import read_answers
+from sigmasearch.project.item_order import item_indices
 from sigmasearch.project.log import Log, Snapshot
 from sigmasearch.project.settings import NO, SKIP, YES
 from sigmasearch.project.store import Content, SourceFile, Store, fullness
