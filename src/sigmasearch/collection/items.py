@@ -55,7 +55,7 @@ class Collection:
     def __post_init__(self) -> None:
         if len(self.ids) == 0:
             raise InputError("The collection has no items.")
-        if not isinstance(self.ids, range) and len(self._positions) < len(self.ids):
+        if not isinstance(self.ids, range) and _has_repeats(self.ids):
             repeated = Counter(self.ids).most_common(1)[0][0]
             raise InputError(f"The id {repeated!r} is given to more than one item.")
         parts: dict[str, Any] = {"titles": self.titles, "texts": self.texts, "vectors": self.vectors}
@@ -264,6 +264,12 @@ def _ids(ids: Iterable[Hashable] | None, count: int) -> Sequence[Hashable]:
     if ids is None:
         return range(count)
     return ids.tolist() if isinstance(ids, np.ndarray) else list(ids)
+
+
+def _has_repeats(ids: Sequence[Hashable]) -> bool:
+    """Sorting the hashes takes a fraction of the time that a set of a million ids needs."""
+    hashes = np.sort(np.fromiter(map(hash, ids), np.int64, len(ids)))
+    return bool((hashes[1:] == hashes[:-1]).any()) and len(set(ids)) < len(ids)
 
 
 def _strings(texts: Iterable[Any]) -> list[str]:

@@ -14,13 +14,20 @@ def links_from_pairs(
     sources: ArrayLike, targets: ArrayLike, weights: ArrayLike | None, ids: Sequence[Hashable]
 ) -> sparse.csr_array:
     """Links between positions in `ids`. Repeats and the two directions of a pair are summed."""
+    one_way = directed_from_pairs(sources, targets, weights, ids)
+    return one_way + one_way.T
+
+
+def directed_from_pairs(
+    sources: ArrayLike, targets: ArrayLike, weights: ArrayLike | None, ids: Sequence[Hashable]
+) -> sparse.csr_array:
+    """The checked weights from each source to each target, with repeats summed and without self-loops."""
     index_type = np.int32 if len(ids) < 2**31 else np.int64
     rows, columns = np.asarray(sources, dtype=index_type), np.asarray(targets, dtype=index_type)
     values = np.ones(len(rows)) if weights is None else _as_weights(weights)
     if (bad := _first_bad(values)) is not None:
         raise _bad_weight(ids[rows[bad]], ids[columns[bad]], values[bad])
-    one_way = sparse.csr_array((values, (rows, columns)), shape=(len(ids), len(ids)))
-    return _without_loops(one_way + one_way.T)
+    return _without_loops(sparse.csr_array((values, (rows, columns)), shape=(len(ids), len(ids))))
 
 
 def directed_from_matrix(matrix: Any, ids: Sequence[Hashable]) -> sparse.csr_array:
@@ -74,8 +81,8 @@ def _bad_weight(source: Hashable, target: Hashable, weight: float) -> InputError
 
 def _without_loops(links: sparse.csr_array) -> sparse.csr_array:
     links.sum_duplicates()
-    if (loops := links.diagonal()).any():
-        links = links - sparse.diags_array(loops, format="csr")
+    if len(looped := np.flatnonzero(links.diagonal())):
+        links[looped, looped] = 0
     links.eliminate_zeros()
     # One index type means one compiled version of each kernel.
     if max(links.nnz, links.shape[0]) < 2**31:

@@ -4,14 +4,17 @@ Weights are worked out from every row at once, so it cannot matter how the rows 
 """
 
 from collections.abc import Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from sigmasearch.arrays import Indices, Mask, Vector
-from sigmasearch.collection.links import links_from_pairs
+from sigmasearch.collection.links import directed_from_pairs, links_from_pairs
 from sigmasearch.errors import InputError
 from sigmasearch.formats.options import flag
 
@@ -23,6 +26,7 @@ Pooling = Literal["count", "amount", "log", "auto", "largest"]
 "auto" is "log" for amounts with a heavy tail, and otherwise "amount"."""
 
 HEAVY_TAIL = 1000  # The largest amount, in medians.
+_FEWEST_SPLIT = 500_000  # Rows that are worth sharing between two cores.
 _FEWEST_REPEATED = 5  # A shorter list without times may be part of an earlier one by chance.
 
 
@@ -66,17 +70,22 @@ def link_matrices(parts: Sequence[LinkRows], ids: Sequence[Hashable]) -> LinkMat
     """Weigh all rows. Where some have a direction, each of the others counts half in either direction."""
     if not parts:
         return LinkMatrices(None, None)
-    parts = [part.only(part.sources != part.targets) for part in _weighed(parts)]
-    sources, targets, weights = (_joined(parts, field) for field in ("sources", "targets", "amounts"))
-    one_way = None
-    if any(part.directed for part in parts):
-        one_way = sum((_one_way(part, len(ids)) for part in parts[1:]), _one_way(parts[0], len(ids)))
-    links = links_from_pairs(sources, targets, weights, ids) if one_way is None else one_way + one_way.T
+    vague = [part for part in parts if part.weighting == "auto"]
+    is_tamed = bool(vague) and has_heavy_tail(_joined(vague, "amounts"))
+    logged = [part for part in parts if part.weighting == "log" or (part.weighting == "auto" and is_tamed)]
+    capped = [part for part in parts if part.weighting == "largest"]
+    summed = [part for part in parts if part not in logged + capped] + _as_shares_of_largest(capped)
+
+    directed = any(part.directed for part in parts)
+    groups = [_totals(summed, ids, directed)] if summed else []
+    groups += [_log_weighted(_totals(logged, ids, directed))] if logged else []
+    links = reduce(add, (group.links for group in groups))
+    assert links is not None
     if not np.isfinite(links.data).all():
         raise InputError(
             f"Weights add up to infinity. Scale them down, or pass {flag('weighting', 'count')}."
         )
-    return LinkMatrices(links, one_way)
+    return LinkMatrices(links, reduce(add, (group.directed for group in groups)) if directed else None)
 
 
 def has_heavy_tail(amounts: Vector) -> bool:
@@ -89,47 +98,74 @@ def _joined(parts: Sequence[LinkRows], field: str) -> np.ndarray:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
-def _one_way(part: LinkRows, count: int) -> sparse.csr_array:
-    part = part.only(part.amounts > 0)
-    ends = part.sources.astype(np.int32, copy=False), part.targets.astype(np.int32, copy=False)
-    matrix = sparse.csr_array((part.amounts, ends), shape=(count, count))
-    return matrix if part.directed else (matrix + matrix.T) / 2
+def _totals(parts: Sequence[LinkRows], ids: Sequence[Hashable], directed: bool) -> LinkMatrices:
+    if not directed:
+        sources, targets, amounts = (_joined(parts, field) for field in ("sources", "targets", "amounts"))
+        if len(amounts) < _FEWEST_SPLIT:
+            return LinkMatrices(links_from_pairs(sources, targets, amounts, ids), None)
+        halves = (np.array_split(each, 2) for each in (sources, targets, amounts))
+        with ThreadPoolExecutor(2) as pool:  # SciPy lets other threads run while it sorts.
+            return LinkMatrices(reduce(add, pool.map(links_from_pairs, *halves, [ids, ids])), None)
+
+    def one_way(part: LinkRows) -> sparse.csr_array:
+        matrix = directed_from_pairs(part.sources, part.targets, part.amounts, ids)
+        return matrix if part.directed else (matrix + matrix.T) / 2
+
+    sent = reduce(add, map(one_way, parts))
+    return LinkMatrices(sent + sent.T, sent)
 
 
-def _weighed(parts: Sequence[LinkRows]) -> list[LinkRows]:
-    """The same rows, with amounts that add up to each pair's weight."""
-    vague = [part for part in parts if part.weighting == "auto"]
-    logged = ("log", "auto") if vague and has_heavy_tail(_joined(vague, "amounts")) else ("log",)
-    weighed = [part for part in parts if part.weighting not in (*logged, "largest")]
-    for kinds, pool in ((logged, _log_of_total), (("largest",), _largest)):
-        if group := [part for part in parts if part.weighting in kinds]:
-            sources, targets, amounts = (_joined(group, field) for field in ("sources", "targets", "amounts"))
-            pair = _pair_numbers(sources, targets)
-            totals = np.bincount(pair, amounts).astype(np.float64, copy=False)
-            per_unit = np.divide(pool(totals, pair, amounts), totals, where=totals > 0, out=totals * 0)
-            shares = np.split(
-                amounts * per_unit[pair], np.cumsum([len(part) for part in group[:-1]], dtype=int)
-            )
-            weighed += [replace(part, amounts=share) for part, share in zip(group, shares, strict=True)]
-    return weighed
+def _log_weighted(totals: LinkMatrices) -> LinkMatrices:
+    """A thousand small payments count as one large one, and a typical link weighs 1 in any currency.
+
+    The two directions share a pair's weight as they shared its total.
+    """
+    links, sent = totals
+    if links is None or not links.nnz:
+        return totals
+    median = _median_weight(links)
+
+    if sent is None:
+        return LinkMatrices(_with_weights(links, _logarithm(links.data, median)), None)
+    with ThreadPoolExecutor(1) as pool:
+        weights = pool.submit(_logarithm, links.data, median)
+        both_ways = links[sent.tocoo(copy=False).coords]
+        with np.errstate(invalid="ignore"):
+            shares = sent.data / both_ways * _logarithm(both_ways, median)
+    return LinkMatrices(_with_weights(links, weights.result()), _with_weights(sent, shares))
 
 
-def _pair_numbers(sources: Indices, targets: Indices) -> Indices:
-    import polars as pl
+@np.errstate(over="ignore", invalid="ignore")  # `link_matrices` refuses weights that are not finite.
+def _logarithm(totals: Vector, median: float) -> Vector:
+    weights = totals / median
+    np.log1p(weights, out=weights)
+    weights /= np.log(2)
+    return weights
 
+
+def _with_weights(matrix: sparse.csr_array, weights: Vector) -> sparse.csr_array:
+    return sparse.csr_array((weights, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _median_weight(links: sparse.csr_array) -> float:
+    """As `np.median`, in half the time. Each pair stands twice, so it lies between two entries."""
+    half = links.nnz // 2
+    ordered = np.partition(links.data, half)
+    return float(ordered[:half].max() / 2 + ordered[half] / 2)
+
+
+def _as_shares_of_largest(parts: Sequence[LinkRows]) -> list[LinkRows]:
+    """The same rows, with amounts that add up to the largest of each pair."""
+    if not parts:
+        return []
+    sources, targets, amounts = (_joined(parts, field) for field in ("sources", "targets", "amounts"))
     low, high = np.minimum(sources, targets).astype(np.int64), np.maximum(sources, targets)
-    return pl.Series(low << 32 | high).rank("dense").to_numpy().astype(np.int64) - 1
-
-
-def _log_of_total(totals: Vector, pair: Indices, amounts: Vector) -> Vector:
-    """A thousand small payments count as one large one, and a typical link weighs 1 in any currency."""
-    return np.log1p(totals / np.median(totals[totals > 0])) / np.log(2) if totals.any() else totals
-
-
-def _largest(totals: Vector, pair: Indices, amounts: Vector) -> Vector:
-    largest = np.zeros(len(totals))
+    pairs, pair = np.unique(low << 32 | high, return_inverse=True)
+    largest, totals = np.zeros(len(pairs)), np.bincount(pair, amounts)
     np.maximum.at(largest, pair, amounts)
-    return largest
+    per_unit = np.divide(largest, totals, where=totals > 0, out=largest)
+    shares = np.split(amounts * per_unit[pair], np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+    return [replace(part, amounts=share) for part, share in zip(parts, shares, strict=True)]
 
 
 def without_repeats(rows: LinkRows, earlier: Sequence[LinkRows]) -> LinkRows:

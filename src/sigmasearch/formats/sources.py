@@ -74,7 +74,7 @@ def _as_links(source: Any, table: Table) -> Table | None:
         return None
     # Read as records, a bare list of links loses its first row or takes a comment for its header.
     is_unfamiliar = not (table.roles or header.RECORDS.known(table.columns, table.options))
-    if is_unfamiliar or source.text.startswith(("#", "%")):
+    if is_unfamiliar or source.utf8.startswith((b"#", b"%")):
         with suppress(InputError):
             again = read_table(source, header.EDGES, table.options)
             return again if lists_links(again) or is_bare_edge_list(again) else None

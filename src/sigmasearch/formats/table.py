@@ -1,7 +1,7 @@
 """The one shape that every tabular source is brought to."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -37,11 +37,14 @@ class Table:
     notes: list[str] = field(default_factory=list)
     row_names: list[str] | None = None
     """A data frame's index, which gives the ids if no column does."""
+    is_trimmed: InitVar[bool] = False
+    """Whether the reader knows that the text is trimmed already, which spares a copy of it."""
 
-    def __post_init__(self) -> None:
-        self.frame = self.frame.with_columns(pl.col(pl.String).fill_null("").str.strip_chars())
+    def __post_init__(self, is_trimmed: bool) -> None:
+        text = pl.col(pl.String).fill_null("")
+        self.frame = self.frame.with_columns(text if is_trimmed else text.str.strip_chars())
         for column in self.frame.select(pl.col(pl.String)):
-            if len(column) and column.str.len_bytes().to_numpy().max() > limits.CELL_CHARACTERS:
+            if (column.str.len_bytes() > limits.CELL_CHARACTERS).any():
                 too_long = column.str.len_chars() > limits.CELL_CHARACTERS
                 if too_long.any():
                     raise cell_too_long(self.where(too_long.arg_true()[0]))

@@ -1,5 +1,8 @@
 """Find the ends and the weights of the links in a table."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -15,7 +18,7 @@ from sigmasearch.formats.columns.weighting import (
     pooling,
     weight_column,
 )
-from sigmasearch.formats.identity.numbering import numbered
+from sigmasearch.formats.identity.numbering import numbered, numbered_ends
 from sigmasearch.formats.identity.spelling import as_ids, note_lookalikes, refuse_rounded_ids
 from sigmasearch.formats.link_rows import LinkRows
 from sigmasearch.formats.options import flag, listed
@@ -23,6 +26,13 @@ from sigmasearch.formats.parts import Links
 from sigmasearch.formats.table import Table
 
 _LIST_THEM = "List one link on each row, as two ids."
+
+
+class _NumberedEnds(NamedTuple):
+    ids: list[str]
+    sources: Indices
+    targets: Indices
+    notes: list[str]
 
 
 def links_from(table: Table) -> Links:
@@ -33,8 +43,14 @@ def links_from(table: Table) -> Links:
     ends = _end_columns(table)
     _check_ends(table, ends)
     column = weight_column(table, ends)
-    amounts = checked_amounts(table, column, ends)
-    ids, sources, targets = _numbered(table, ends)
+    with ThreadPoolExecutor(1) as pool:  # These two take longest, and can each have a core.
+        numbering = pool.submit(_numbered, _end_cells(table, ends))
+        amounts = checked_amounts(table, column, ends)
+    numbers = numbering.result()
+    if len(table) < len(numbers.sources):  # Rows were left out for their amounts.
+        numbers = _numbered(_end_cells(table, ends))
+    ids, sources, targets, notes = numbers
+    table.notes += notes
     if not table.has_header and table.options.header is None and len(table) > 1:
         _check_first_row(table, ids, sources, targets)
     return links_between(table, ids, sources, targets, column, amounts, ends)
@@ -202,8 +218,7 @@ def _check_first_row(table: Table, ids: list[str], sources: Indices, targets: In
 
 def _check_ends(table: Table, ends: tuple[str, str]) -> None:
     for column in ends:
-        cells = table.frame.get_column(column)
-        if cells.dtype.is_integer() and not cells.null_count():
+        if _is_whole(table.frame.get_column(column)):
             continue
         table.refuse(
             (table.text(column) == "").to_numpy(), lambda _: "the link has only one end", "Fill it in"
@@ -211,16 +226,21 @@ def _check_ends(table: Table, ends: tuple[str, str]) -> None:
         refuse_rounded_ids(table, column)
 
 
-def _numbered(table: Table, ends: tuple[str, str]) -> tuple[list[str], Indices, Indices]:
-    """The distinct ids in order of appearance, and each end's position among them."""
-    count = len(table)
+def _is_whole(cells: pl.Series) -> bool:
+    return cells.dtype.is_integer() and not cells.null_count()
+
+
+def _end_cells(table: Table, ends: tuple[str, str]) -> list[pl.Series]:
     columns = [table.frame.get_column(column) for column in ends]
-    if not all(column.dtype.is_integer() for column in columns) or columns[0].dtype != columns[1].dtype:
-        columns = [table.text(column) for column in ends]
-    cells = pl.concat([column.alias("id") for column in columns])
-    ids, positions = numbered(cells, columns=2)
-    if not (respelled := as_ids(ids)).equals(ids):
-        ids, merged = numbered(respelled)
-        positions = merged[positions]
-    note_lookalikes(ids, table.notes)
-    return ids.to_list(), positions[:count], positions[count:]
+    return columns if all(map(_is_whole, columns)) else [table.text(column) for column in ends]
+
+
+def _numbered(ends: list[pl.Series]) -> _NumberedEnds:
+    ids, (sources, targets) = numbered_ends(ends)
+    notes: list[str] = []
+    if ids.dtype == pl.String:
+        if not (respelled := as_ids(ids)).equals(ids):
+            ids, merged = numbered(respelled)
+            sources, targets = merged[sources], merged[targets]
+        note_lookalikes(ids, notes)
+    return _NumberedEnds(ids.cast(pl.String).to_list(), sources, targets, notes)

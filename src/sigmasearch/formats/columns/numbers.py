@@ -37,15 +37,13 @@ def parse_numbers(cells: pl.Series, decimal: str | None = None, *, likely: str |
     """
     if cells.dtype.is_numeric():
         return cells.cast(pl.Float64).to_numpy(writable=True)
+    if decimal != "." and (numbers := _with_plain_decimal_commas(cells)) is not None:
+        return numbers
     plain = cells.cast(pl.Float64, strict=False)
     if decimal is None and likely is None and _groups_by_points(cells):
         likely = ","
-    if not plain.null_count() and (
-        "," not in (decimal, likely) or not cells.str.contains(".", literal=True).any()
-    ):
+    if not plain.null_count() and ("," not in (decimal, likely) or not _holds(cells, ".")):
         return plain.to_numpy(writable=True)
-    if decimal != "." and _has_plain_decimal_commas(cells):
-        return cells.str.replace(",", ".", literal=True).cast(pl.Float64).to_numpy(writable=True)
     text = _bare(cells)
     fits = {mark: text.str.contains(form) & ~_zero_group(text, mark) for mark, form in _FORMS.items()}
     if decimal is None:
@@ -65,18 +63,25 @@ def parse_numbers(cells: pl.Series, decimal: str | None = None, *, likely: str |
     return np.where(fits[decimal].to_numpy() | infinite, values, np.nan)
 
 
-def _has_plain_decimal_commas(cells: pl.Series) -> bool:
-    """Whether all are like 12 or 12,5, and an early one shows that its comma does not set off thousands."""
-    return bool(
-        cells.head(1000).str.contains(r",[0-9]{1,2}$").any()
-        and cells.str.contains(r"^[0-9]+(,[0-9]+)?$").all()
-    )
+def _with_plain_decimal_commas(cells: pl.Series) -> Vector | None:
+    """The numbers, if all are like 12 or 12,5 and an early one shows that its comma is the decimal mark."""
+    if not cells.head(1000).str.contains(r",[0-9]{1,2}$").any():
+        return None
+    cell = pl.first()
+    number = cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    is_plain = cell.str.contains(r"^[0-9]+(,[0-9]+)?$")
+    numbers = cells.to_frame().lazy().select(pl.when(is_plain).then(number)).collect().to_series()
+    return None if numbers.null_count() else numbers.to_numpy(writable=True)
+
+
+def _holds(cells: pl.Series, mark: str) -> bool:
+    return any(part.str.contains(mark, literal=True).any() for part in (cells.head(1000), cells))
 
 
 def _groups_by_points(cells: pl.Series) -> bool:
     """Whether 1.500 stands beside 12. Decimals would be written 1.5 and 12, or 1.500 and 12.000."""
-    pointed = cells.str.contains(".", literal=True)
-    return not pointed.all() and bool(cells.filter(pointed).str.contains(r"\.\d\d0$").any())
+    ends_in_zero = cells.filter(cells.str.ends_with("0"))
+    return ends_in_zero.str.contains(r"\.\d\d0$").any() and not cells.str.contains(".", literal=True).all()
 
 
 def _zero_group(text: pl.Series, decimal: str) -> pl.Series:
@@ -104,7 +109,7 @@ def table_numbers(table: Table, column: str) -> Vector:
     cells = cells if cells.dtype.is_numeric() else table.text(column)
     decimal, likely = table.options.decimal, table.decimal
     # Where commas separate the cells, points are decimal points.
-    if table.format == "CSV" and likely is None and not cells.str.contains(",", literal=True).any():
+    if table.format == "CSV" and likely is None and not _holds(cells, ","):
         likely = "."
     try:
         return parse_numbers(cells, decimal, likely=None if decimal else likely)

@@ -55,7 +55,7 @@ def checked_amounts(table: Table, column: str | None, ends: tuple[str, str]) -> 
 
     good = np.isfinite(amounts)
     table.refuse(~good, lambda row: f"{described(row)}, but must be a finite number", f"Correct it, {ignore}")
-    amounts = amounts[good]
+    amounts = amounts if good.all() else amounts[good]
 
     negative = amounts < 0
     if not negative.any():

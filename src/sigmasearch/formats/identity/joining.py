@@ -27,9 +27,11 @@ def join_links(links: Sequence[Links], ids: Sequence[str], keep_unknown: bool = 
         return Joined(list(ids), [], [])
     lists = [ids, *(part.ids for part in links)]
     every = pl.concat([pl.Series(cells, dtype=pl.String) for cells in lists])
-    # One list's ids are distinct already.
-    distinct, positions = numbered(every) if ids or links[1:] else (every, np.arange(len(every)))
+    is_alone = not ids and len(links) == 1  # Then its ids are distinct already.
+    distinct, positions = (every, np.arange(len(every))) if is_alone else numbered(every)
     order = natural_order(distinct[len(ids) :])
+    if is_alone and np.array_equal(order, positions):
+        return Joined(links[0].ids, [links[0].rows], [])
     unknown = distinct[len(ids) :].gather(order).to_list()
     kept = unknown if keep_unknown or not ids else []
     final = np.arange(len(distinct), dtype=np.int32)

@@ -1,66 +1,65 @@
 """Number millions of ids without a Python dictionary."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from sigmasearch.arrays import Indices
+from sigmasearch.formats.identity.hash_table import HashTable
+
+_BLOCK_ROWS = 2**15
 
 
-def numbered(cells: pl.Series, columns: int = 1) -> tuple[pl.Series, Indices]:
-    """The distinct ids in order of appearance, and each cell's position among them.
+def numbered(cells: pl.Series) -> tuple[pl.Series, Indices]:
+    """The distinct texts in order of appearance, and each cell's position among them."""
+    distinct, (positions,) = _by_appearance([cells])
+    return distinct, positions
 
-    `cells` may be several `columns` end to end. Appearance is then row by row.
+
+def numbered_ends(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[Indices]]:
+    """The distinct ids of several columns, and for each column its cells' positions among them.
+
+    Plain whole numbers stay numbers and go by value. Other ids are text, in order of appearance, row by row.
     """
-    codes = _small_integers(cells)
-    if codes is None:
-        codes = _codes(cells.cast(pl.String))
-    total = len(cells)
-    first = np.full(int(codes.max(initial=0)) + 1, total, dtype=np.uint32)
-    for column, part in enumerate(np.split(codes, columns)):
-        np.minimum.at(first, part, np.arange(column, total, columns, dtype=np.uint32))
-    used = np.flatnonzero(first < total)
-    used = used[np.argsort(first[used])]
-    position = np.zeros(len(first), dtype=np.int32)
-    position[used] = np.arange(len(used))
-    row, column_of = np.divmod(first[used], columns)
-    return cells.gather(row + column_of * (total // columns)).cast(pl.String), position[codes]
+    numbers = [_plain_numbers(column) for column in columns]
+    values = [each for each in numbers if each is not None]
+    if len(values) < len(columns):
+        return _by_appearance([column.cast(pl.String) for column in columns])
+    largest = max(int(each.max(initial=0)) for each in values)
+    if largest > 8 * len(values[0]):  # Too sparse to index an array.
+        distinct, positions = _by_appearance([pl.Series(each, dtype=pl.UInt64) for each in values])
+        rank = distinct.rank("ordinal").to_numpy().astype(np.int32) - 1
+        return distinct.sort(), [rank[each] for each in positions]
+    is_used = np.zeros(largest + 1, dtype=bool)
+    for each in values:
+        is_used[each] = True
+    rank = np.cumsum(is_used, dtype=np.int32) - 1
+    return pl.Series(np.flatnonzero(is_used)), [rank[each] for each in values]
 
 
-def _codes(cells: pl.Series) -> Indices:
-    """For each cell, where an equal one stands. Cells are equal if two independent 64-bit hashes are."""
-    codes = _equal_hashes(cells.hash(seed=0).to_numpy())
-    check = cells.hash(seed=1).to_numpy()
-    if np.array_equal(check[codes], check):
-        return codes
-    first = pl.col("index").first().over("key")
-    return cells.to_frame("key").with_row_index().select(first).to_series().to_numpy()
+def _by_appearance(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[Indices]]:
+    count, width = len(columns[0]), len(columns)
+    hashes = [column.hash(seed).to_numpy() for column in columns for seed in (0, 1)]
+    table = HashTable(count * width)
+    positions = np.empty((width, count), dtype=np.int32)
+    firsts: list[Indices] = [np.empty(0, dtype=np.int64)]
+    for start in range(0, count, _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        numbers, new = table.number(np.column_stack([each[block] for each in hashes]).reshape(-1, 2))
+        positions[:, block] = numbers.reshape(-1, width).T
+        firsts.append(start * width + new)
+    rows, column_of = np.divmod(np.concatenate(firsts), width)
+    cells = pl.concat([column.alias(columns[0].name) for column in columns], rechunk=False)
+    return cells.gather(column_of * count + rows), list(positions)
 
 
-def _equal_hashes(hashes: np.ndarray) -> Indices:
-    """A hash table that is filled in rounds. Each round settles the hashes that won their slots."""
-    bits = max(len(hashes).bit_length() - 1, 1)
-    table = np.empty(2**bits, dtype=np.int32)
-    codes = np.empty(len(hashes), dtype=np.int32)
-    waiting = np.arange(len(hashes), dtype=np.int32)
-    own = hashes
-    while len(waiting):
-        slots = (own >> np.uint64(64 - bits)).view(np.int64)
-        table[slots] = waiting
-        codes[waiting] = winners = table[slots]
-        lost = np.flatnonzero(hashes[winners] != own)
-        waiting, own = waiting[lost], own[lost]
-    return codes
-
-
-def _small_integers(cells: pl.Series) -> Indices | None:
-    """The ids as numbers, if that loses nothing and they can index an array, which spares hashing them."""
-    if cells.head(100).cast(pl.UInt32, strict=False).null_count():
+def _plain_numbers(cells: pl.Series) -> np.ndarray | None:
+    """The ids as whole numbers from 0 up, if that loses nothing, as it would of 007 or +7."""
+    numbers = whole_numbers(cells, pl.UInt32 if cells.dtype == pl.UInt32 else pl.UInt64)
+    if numbers is None or (cells.dtype == pl.String and typed_length(cells) != typed_length(numbers)):
         return None
-    numbers = cells.cast(pl.UInt32, strict=False)
-    if numbers.null_count() or (values := numbers.to_numpy()).max(initial=0) > 4 * len(cells):
-        return None
-    is_plain = cells.dtype != pl.String or typed_length(cells) == typed_length(numbers)  # Not 007 or +7.
-    return values if is_plain else None
+    return numbers.to_numpy()
 
 
 def typed_length(cells: pl.Series) -> int:
@@ -74,5 +73,14 @@ def typed_length(cells: pl.Series) -> int:
 
 def natural_order(ids: pl.Series) -> Indices:
     """Whole numbers go by value, so that ids 0 to n − 1 are also positions. Other ids stay as they came."""
-    numbers = ids.cast(pl.Int128, strict=False)
-    return np.arange(len(ids)) if numbers.null_count() else numbers.arg_sort().to_numpy()
+    numbers = whole_numbers(ids)
+    return np.arange(len(ids)) if numbers is None or numbers.is_sorted() else numbers.arg_sort().to_numpy()
+
+
+def whole_numbers(ids: pl.Series, dtype: type[pl.DataType] = pl.Int128) -> pl.Series | None:
+    """The ids as numbers, if all are whole and fit the type."""
+    for cells in (ids.head(100), ids):  # Most columns of words show it at once.
+        numbers = cells.cast(dtype, strict=False)
+        if numbers.null_count():
+            return None
+    return numbers

@@ -6,22 +6,28 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from sigmasearch.formats.identity.numbering import whole_numbers
 from sigmasearch.formats.options import shown
 from sigmasearch.formats.table import Table
 
 _SCIENTIFIC = r"^[0-9](?:[.,]([0-9]+))?[eE]\+([0-9]{2})$"
+_FLOAT_ID = rf"^\d+(\.0+)?$|{_SCIENTIFIC}"
 
 
 def composed(cells: pl.Series) -> pl.Series:
     """With accented letters in one form, whichever system wrote them."""
-    return cells if (cells.str.len_bytes() == cells.str.len_chars()).all() else cells.str.normalize("NFC")
+    return cells if _is_ascii(cells) else cells.str.normalize("NFC")
+
+
+def _is_ascii(cells: pl.Series) -> bool:
+    return bool((cells.str.len_bytes() == cells.str.len_chars()).all())
 
 
 def as_ids(cells: pl.Series) -> pl.Series:
     """Link ends. Whole numbers that were saved as floats, as pandas and numpy.savetxt do, are whole again."""
-    if not cells.cast(pl.Int64, strict=False).null_count():
+    if whole_numbers(cells, pl.Int64) is not None:
         return cells
-    if not cells.str.contains(rf"^\d+(\.0+)?$|{_SCIENTIFIC}").all():
+    if not all(part.str.contains(_FLOAT_ID).all() for part in (cells.head(100), cells)):
         return composed(cells)
     cells = cells.str.normalize("NFKC")  # Digits typed in full width.
     exact = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
@@ -33,7 +39,8 @@ def as_ids(cells: pl.Series) -> pl.Series:
 def refuse_rounded_ids(table: Table, column: str) -> None:
     """Excel saves a long number as 1.23457E+15, which makes different accounts one."""
     cells = table.text(column)
-    if not cells.str.contains("+", literal=True).any():
+    numeric = cells.filter(cells < ":")  # In ASCII, the colon follows the digits.
+    if not numeric.str.contains("+", literal=True).any():
         return
     digits = cells.str.extract(_SCIENTIFIC, 1).str.len_chars().fill_null(0)
     exponent = cells.str.extract(_SCIENTIFIC, 2).cast(pl.Int32).fill_null(0)
@@ -45,14 +52,15 @@ def refuse_rounded_ids(table: Table, column: str) -> None:
 
 
 def note_lookalikes(ids: pl.Series, notes: list[str]) -> None:
-    if not ids.cast(pl.Int64, strict=False).null_count():
+    if whole_numbers(ids, pl.Int64) is not None:
         return
-    plain = ids.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
-    if plain.n_unique() < len(ids):
+    plain = (ids if _is_ascii(ids) else ids.str.normalize("NFKC")).str.to_lowercase().str.strip_suffix(".")
+    may_repeat = plain.hash().sort().n_unique() < len(ids)  # Several times as fast as comparing the texts.
+    if may_repeat and (repeats := len(ids) - plain.n_unique()):
         one, other = ids.filter(plain == plain.filter(plain.is_duplicated())[0]).head(2)
         notes.append(
             f"Ids are taken as typed, so {shown(one)} and {shown(other)} are different items. "
-            f"Such near repeats: {len(ids) - plain.n_unique():,}."
+            f"Such near repeats: {repeats:,}."
         )
 
 

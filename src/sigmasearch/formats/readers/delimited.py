@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from sigmasearch.arrays import Indices
 from sigmasearch.errors import InputError
 from sigmasearch.formats import limits
 from sigmasearch.formats.columns.header import (
@@ -22,14 +21,13 @@ from sigmasearch.formats.columns.header import (
 )
 from sigmasearch.formats.conventions import FORMULA_START
 from sigmasearch.formats.options import Options
-from sigmasearch.formats.parts import Refused
 from sigmasearch.formats.readers.delimited_rows import (
+    Body,
     Parsed,
     parse_rows,
-    read_irregular,
-    read_numbered_links,
-    read_regular,
+    read_rows,
     split_lines,
+    start_of_line,
 )
 from sigmasearch.formats.readers.files import File
 from sigmasearch.formats.table import Table, refusal
@@ -40,22 +38,21 @@ _COMMENT = r"(?m)^[#%](?:[ \t#%].*)?$"
 
 
 def read_delimited(file: File, expected: Expected, options: Options) -> Table:
-    text, separator = file.text, options.separator
-    if declared := re.match(r'(?i)"?sep=(.)"?.*', text):  # Excel's own hint.
-        text, separator = text[declared.end() :], separator or declared[1]
+    # The text stays in bytes throughout, since a large file would be copied at each change of form.
+    text, separator = file.utf8, options.separator
+    if declared := re.match(rb'(?i)"?sep=([\t -~])"?.*', text):  # Excel's own hint.
+        text, separator = text[declared.end() :], separator or declared[1].decode()
     if expected.plain_list:
         text = _without_annotations(text)
-    start_lines = _first_lines(text)
-    if separator is None and not expected.plain_list and _is_prose(start_lines, expected, options):
+    if separator is None and not expected.plain_list and _is_prose(_first_lines(text), expected, options):
         return _read_lines(file.name, text, options)
-    if separator in (None, "\t") and (requoted := _with_tabs_first(text)) is not text:
-        text, start_lines = requoted, _first_lines(requoted)
-    separator = separator or _find_separator(file.name, start_lines, expected, options)
+    if separator in (None, "\t"):
+        text = _with_tabs_first(text)
+    separator = separator or _find_separator(file.name, _first_lines(text), expected, options)
     if separator == " ":
         text = _single_spaced(text)
-        start_lines = _first_lines(text)
 
-    sample = list(islice(parse_rows(file.name, start_lines, separator), SAMPLE_ROWS))
+    sample = list(islice(parse_rows(file.name, _first_lines(text), separator), SAMPLE_ROWS))
     rows = _cells(sample)
     first = find_header(rows, expected, options)
     for line, _, cells in sample[: first + 1]:
@@ -67,26 +64,22 @@ def read_delimited(file: File, expected: Expected, options: Options) -> Table:
     header = rows[first] if has_header else [""] * _usual_width(rows[first:])
     limits.check_shape(file.name, 0, len(header))
     skip = sample[first][1] if has_header else sample[first][0] - 1
-    end = len(text) - text.endswith("\n")  # This spares a large text a second copy.
-    body = text[sum(map(len, start_lines[:skip])) : end].rstrip("\n")
 
     columns = column_names([re.sub(f"^'({FORMULA_START})", r"\1", name) for name in header], has_header)
-    refused: list[Refused] = []
-    notes: list[str] = []
-    is_numbered = expected is EDGES and len(columns) > 1 and re.match(r"[0-9]+[^0-9][0-9]", body)
-    if is_numbered and (frame := read_numbered_links(body.encode(), separator, columns)) is not None:
-        lines: Indices = np.arange(len(frame)) + skip + 1
-    elif regular := read_regular(body, separator, columns):
-        frame, lines = regular[0], regular[1] + skip + 1
-    else:
-        parsed = parse_rows(file.name, split_lines(body), separator, skip)
-        frame, lines = read_irregular(file.name, parsed, columns, options, refused, notes)
-    if "'" in body:
-        frame = frame.with_columns(pl.col(pl.String).str.replace(f"^'({FORMULA_START})", "$1"))
+    found = read_rows(file.name, Body(text, skip, separator, columns), options, numbered=expected is EDGES)
+    frame = found.frame
+    if b"'" in text:
+        frame = pl.DataFrame(map(_without_formula_guards, frame))
     kind = {"\t": "TSV", " ": "space-separated text"}.get(separator, "CSV")
-    table = Table(file.name, kind, frame, lines, options, has_header=has_header, refused=refused, notes=notes)
+    table = Table(file.name, kind, frame, found.lines, options, is_trimmed=found.is_trimmed)
+    table.has_header, table.refused, table.notes = has_header, found.refused, found.notes
     table.decimal = "," if separator == ";" else None
     return tidy(table, header, skipped=sum(1 for row in rows[:first] if filled(row)))
+
+
+def _without_formula_guards(cells: pl.Series) -> pl.Series:
+    is_guarded = cells.dtype == pl.String and cells.str.starts_with("'").any()
+    return cells.str.replace(f"^'({FORMULA_START})", "$1") if is_guarded else cells
 
 
 def _is_prose(lines: list[str], expected: Expected, options: Options) -> bool:
@@ -100,59 +93,58 @@ def _is_prose(lines: list[str], expected: Expected, options: Options) -> bool:
     return not any(re.search(r"\t|\||[,;](?![\s\d\"'”’])|\D[,;]\d", line + " ") for line in sample)
 
 
-def _read_lines(name: str, text: str, options: Options) -> Table:
-    lines = pl.Series("text", [text]).str.split("\n")[0].alias("text")
+def _read_lines(name: str, text: bytes, options: Options) -> Table:
+    lines = _as_cell(text).str.split("\n")[0].alias("text")
     frame, numbers = lines.to_frame(), np.arange(1, len(lines) + 1)
     table = Table(name, "lines of text", frame, numbers, options, has_header=False, roles={"text": "text"})
     table.keep((table.text("text") != "").to_numpy())
     return table
 
 
-def _with_tabs_first(text: str) -> str:
+def _with_tabs_first(text: bytes) -> bytes:
     """Where every line has the same number of tabs, a quotation mark cannot open a cell of several lines.
 
     Databases write TSV without any quoting, so the marks that do not enclose a cell are made part of it.
     """
-    tabs = text[: text.find("\n")].count("\t")
-    if not tabs or '"' not in text:
+    tabs = text.count(b"\t", 0, text.find(b"\n"))
+    if not tabs or b'"' not in text:
         return text
-    lines = pl.Series([text]).str.split("\n")[0]
+    lines = _as_cell(text).str.split("\n")[0]
     if not (lines.filter(lines != "").str.count_matches("\t") == tabs).all():
         return text
     cell = pl.element()
     is_stray = cell.str.contains('"') & ~cell.str.contains(r'^ *"(?:[^"]|"")*" *$')
     quoted = pl.when(is_stray).then('"' + cell.str.replace_all('"', '""') + '"').otherwise(cell)
-    return lines.str.split("\t").list.eval(quoted).list.join("\t").str.join("\n").item()
+    return lines.str.split("\t").list.eval(quoted).list.join("\t").str.join("\n").cast(pl.Binary).item()
 
 
-def _without_annotations(text: str) -> str:
+def _without_annotations(text: bytes) -> bytes:
     """Blank the comments of an edge list, and unwrap the attributes that NetworkX writes."""
-    if "#" in text or "%" in text:
+    if b"#" in text or b"%" in text:
         text = _replaced(text, _COMMENT, "")
-    if text[-1000:].rstrip().endswith("}"):
+    if text[-1000:].rstrip().endswith(b"}"):
         text = _replaced(text, r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]+).*\}$", "$1")
         text = _replaced(text, r"(?m)\{(?:'.*)?\}$", "1")
     return text
 
 
-def _single_spaced(text: str) -> str:
-    if "\t" in text or "  " in text:
+def _single_spaced(text: bytes) -> bytes:
+    if b"\t" in text or b"  " in text:
         text = _replaced(text, r"[ \t]{2,}|\t", " ")
-    return text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
+    return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
 
 
-def _replaced(text: str, pattern: str, replacement: str) -> str:
+def _replaced(text: bytes, pattern: str, replacement: str) -> bytes:
     # Polars scans 100 MB in a fraction of the time that `re` needs.
-    return pl.Series([text]).str.replace_all(pattern, replacement).item()
+    return _as_cell(text).str.replace_all(pattern, replacement).cast(pl.Binary).item()
 
 
-def _first_lines(text: str) -> list[str]:
-    end = 0
-    for _ in range(2_000):
-        end = text.find("\n", end) + 1
-        if not end:
-            return split_lines(text)
-    return split_lines(text[: end - 1])
+def _as_cell(text: bytes) -> pl.Series:
+    return pl.Series([text]).cast(pl.String)
+
+
+def _first_lines(text: bytes) -> list[str]:
+    return split_lines(text[: start_of_line(text, 2_000)].decode().removesuffix("\n"))
 
 
 def _cells(sample: Sequence[Parsed]) -> list[list[str]]:

@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +16,55 @@ from sigmasearch.formats.columns.header import filled
 from sigmasearch.formats.identity.numbering import typed_length
 from sigmasearch.formats.options import Options
 from sigmasearch.formats.parts import Refused
+from sigmasearch.formats.readers.delimited_layout import regular_layout
 from sigmasearch.formats.table import cell_too_long, refusal
 
 _CHUNK_CELLS = 1_000_000
 
 # A row's first line, its last line, and its cells or else the reason why it has none.
 Parsed = tuple[int, int, list[str] | str]
+
+
+@dataclass
+class Body:
+    """The rows of a text: all below its first `skip` lines."""
+
+    text: bytes
+    skip: int
+    separator: str
+    columns: list[str]
+
+    @cached_property
+    def content(self) -> memoryview:
+        """Without the line ends that close it, and without a copy."""
+        start, end = start_of_line(self.text, self.skip), len(self.text)
+        while end > start and self.text[end - 1] == ord("\n"):
+            end -= 1
+        return memoryview(self.text)[start:end]
+
+
+@dataclass
+class Rows:
+    frame: pl.DataFrame
+    lines: Indices
+    is_trimmed: bool = False
+    refused: list[Refused] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_rows(name: str, body: Body, options: Options, numbered: bool) -> Rows:
+    """With `numbered`, the first two columns may come as whole numbers."""
+    return _read_regular(name, body, numbered) or _read_irregular(name, body, options)
+
+
+def start_of_line(text: bytes, line: int) -> int:
+    """Where a line starts, counted from 0, or else where the text ends."""
+    start = 0
+    for _ in range(line):
+        start = text.find(b"\n", start) + 1
+        if not start:
+            return len(text)
+    return start
 
 
 def split_lines(text: str) -> list[str]:
@@ -64,58 +109,58 @@ def _loosely_quoted(line: str, separator: str) -> list[str] | str:
     return cells
 
 
-def read_numbered_links(body: bytes, separator: str, columns: list[str]) -> pl.DataFrame | None:
-    """The fastest path, for when each line is a full row that starts with two plain whole numbers."""
-    schema = dict.fromkeys(columns, pl.String) | dict.fromkeys(columns[:2], pl.UInt32)
-    frame = None if b'"' in body else _parsed(body, separator, schema)
-    if frame is None or any(column.null_count() for column in frame):
-        return None
-    # The cells account for every byte only if no id was written like 007, and no line was passed over.
-    size = sum(map(typed_length, frame)) + frame.height * frame.width - 1
-    return frame if size == len(body) else None
-
-
-def read_regular(body: str, separator: str, columns: list[str]) -> tuple[pl.DataFrame, Indices] | None:
-    """The fast path, for when every line is empty or one full row. Gives the rows and their lines, from 0.
+def _read_regular(name: str, body: Body, numbered: bool) -> Rows | None:
+    """The fast path, for when every row is full or an empty line.
 
     Polars repairs broken rows without saying so, so it is only given text that is known to have none.
     """
-    data = body.encode()
-    characters = np.frombuffer(data, np.uint8)
-    widths = np.diff(np.flatnonzero(characters == ord("\n")), prepend=-1, append=len(data)) - 1
-    lines = np.flatnonzero(widths)
-    if len(lines) < len(widths):
-        data = re.sub(rb"\n\n+", b"\n", data).strip(b"\n")
-    if b'"' in data and len(columns) <= 200:
-        between = f"\\x{ord(separator):02x}"
-        cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{between}]*)'
-        row = rf"{cell}(?:{between}{cell}){{{len(columns) - 1}}}"
-        is_regular = pl.Series([data]).cast(pl.String).str.contains(rf"\A{row}(?:\n{row})*\z").item()
-    else:
-        separators = np.count_nonzero(characters == ord(separator))
-        is_regular = b'"' not in data and separators == len(lines) * (len(columns) - 1)
-    frame = (
-        _parsed(data + b"\n", separator, dict.fromkeys(columns, pl.String)) if is_regular and data else None
-    )
-    return (frame, lines) if frame is not None and len(frame) == len(lines) else None
+    layout = regular_layout(body.content, body.separator, len(body.columns)) if body.content else None
+    if layout is None:
+        return None
+    count = len(layout.lines)
+    limits.check_shape(name, int(np.count_nonzero(layout.is_filled)), len(body.columns))
+    frame = _with_numbered_ends(body, count) if numbered else None
+    if frame is None:
+        frame = _parsed(body, dict.fromkeys(body.columns, pl.String), count)
+    if frame is None:
+        return None
+    lines = np.add(layout.lines, body.skip + 1, out=layout.lines)
+    if not layout.is_filled.all():
+        frame, lines = frame.filter(layout.is_filled), lines[layout.is_filled]
+    return Rows(frame, lines, layout.is_trimmed)
 
 
-def _parsed(data: bytes, separator: str, schema: Any) -> pl.DataFrame | None:
+def _with_numbered_ends(body: Body, count: int) -> pl.DataFrame | None:
+    """Faster still, for when each line starts with two plain whole numbers."""
+    if len(body.columns) < 2 or not re.match(rb"[0-9]+[^0-9][0-9]", body.content):
+        return None
+    ends = body.columns[:2]
+    frame = _parsed(body, dict.fromkeys(body.columns, pl.String) | dict.fromkeys(ends, pl.UInt32), count)
+    if frame is None or any(column.null_count() for column in frame):
+        return None
+    frame = frame.with_columns(frame.get_column(end).rechunk() for end in ends)
+    # The cells account for every byte only if no id was written like 007.
+    size = sum(map(typed_length, frame)) + frame.height * frame.width - 1
+    return frame if size == len(body.content) else None
+
+
+def _parsed(body: Body, schema: Any, count: int) -> pl.DataFrame | None:
+    """None if a row has too many cells. Empty lines become rows."""
     try:
-        return pl.read_csv(data, has_header=False, separator=separator, schema=schema)
+        frame = pl.read_csv(
+            body.text, has_header=False, skip_lines=body.skip, separator=body.separator, schema=schema
+        )
     except pl.exceptions.PolarsError:
         return None
+    closing_lines = len(body.text) - start_of_line(body.text, body.skip) - len(body.content)
+    return frame.head(count) if len(frame) == count + max(closing_lines - 1, 0) else None
 
 
-def read_irregular(
-    name: str,
-    parsed: Iterator[Parsed],
-    columns: list[str],
-    options: Options,
-    refused: list[Refused],
-    notes: list[str],
-) -> tuple[pl.DataFrame, Indices]:
+def _read_irregular(name: str, body: Body, options: Options) -> Rows:
+    columns = body.columns
     width, schema = len(columns), dict.fromkeys(columns, pl.String)
+    parsed = parse_rows(name, split_lines(str(body.content, "utf-8")), body.separator, body.skip)
+    refused: list[Refused] = []
     chunks: list[pl.DataFrame] = []
     flat: list[str] = []
     lines: list[int] = []
@@ -146,11 +191,12 @@ def read_irregular(
         if len(flat) >= _CHUNK_CELLS:
             flush()
     flush()
+    rows = Rows(pl.concat(chunks), np.array(lines, dtype=np.int64), refused=refused)
     if short:
-        notes.append(
+        rows.notes.append(
             f"Rows that end early have empty last cells: {len(short):,}, the first on line {short[0]}."
         )
-    return pl.concat(chunks), np.array(lines, dtype=np.int64)
+    return rows
 
 
 def _fault(cells: list[str] | str, above: list[str], width: int) -> tuple[str, str] | None:

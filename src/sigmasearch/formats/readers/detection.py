@@ -101,8 +101,8 @@ def zip_format(members: list[str]) -> str:
     return "Excel" if is_workbook else "an archive"
 
 
-def text_format(text: str) -> str:
-    start = text[:20_000].replace("\xa0", " ")
+def text_format(utf8: bytes) -> str:
+    start = utf8[:80_000].decode(errors="ignore")[:20_000].replace("\xa0", " ")
     found = next((name for name, pattern in _TEXT_FORMATS.items() if re.match(pattern, start)), None)
     return found or ("tagged text of an unknown kind" if _is_tagged(start) else "CSV")
 

@@ -1,6 +1,7 @@
 """Open a file, unpack it, and tell its format from its content, since extensions mislead."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -42,18 +43,27 @@ class File:
         return self.path.name
 
     @cached_property
+    def utf8(self) -> bytes:
+        """The content with Unix line ends, and without the byte-order marks that joining files leaves.
+
+        Most files are in this form already, and are not copied.
+        """
+        data = _as_utf8(self.data, self.name, self.encoding).replace(b"\0", b"")
+        if not data.isascii():
+            data = data.replace(codecs.BOM_UTF8, b"")
+        if b"\r" in data:
+            data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if fenced := re.match(rb"\s*```\w*(?=\n)", data):  # Pasted from a chat or a README.
+            data = data[fenced.end() :].rstrip().removesuffix(b"```")
+        return data
+
+    @cached_property
     def text(self) -> str:
-        """The content with Unix line ends, and without the byte-order marks that joining files leaves."""
-        text = decode(self.data, self.name, self.encoding).replace("\ufeff", "").replace("\0", "")
-        if "\r" in text:
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-        if fenced := re.match(r"\s*```\w*(?=\n)", text):  # Pasted from a chat or a README.
-            text = text[fenced.end() :].rstrip().removesuffix("```")
-        return text
+        return self.utf8.decode()
 
     @cached_property
     def format(self) -> str:
-        found = binary_format(self.data) or text_format(self.text)
+        found = binary_format(self.data) or text_format(self.utf8)
         if found != "zip":
             return found
         with parsing(self.name, "a zip archive"), zipfile.ZipFile(io.BytesIO(self.data)) as archive:
@@ -108,13 +118,28 @@ def _unpack(name: str, data: bytes, unpacker: Any) -> bytes:
     return unpacked.getvalue()
 
 
-def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) or 1, encoding_era=era)["encoding"]
+def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+    encoding = encoding or _detected_encoding(data, name)
+    codec = codecs.lookup(encoding).name
+    if codec == "ascii" and data.isascii():
+        return data
+    text = decode(data, name, encoding)
+    return data if codec in ("utf-8", "utf-8-sig") else text.encode(errors="replace")
+
+
+def _detected_encoding(data: bytes, name: str) -> str:
+    # A single accent on the last line may decide it, but where there is none the start tells enough.
+    size = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)
+    encoding = chardet.detect(data, max_bytes=size, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     if encoding is None:
         raise InputError(
             f"{name} is neither text nor in a known format. If it is text, pass {flag('encoding', 'NAME')}."
         )
+    return encoding
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    encoding = encoding or _detected_encoding(data, name)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
