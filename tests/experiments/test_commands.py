@@ -112,6 +112,8 @@ def test_hints_in_a_file_of_their_own_are_matched_by_id(run, tmp_path):
     result = json.loads(printed.out)
     assert result["datasets"][0]["features"] == ['"age"', 'the hint "risk"']
     assert result["summary"][0]["recall"] > 0.7 and "such as '999'" in printed.err
+    assert json.loads(run(*inputs, "--json").out)["runs"][0]["order"] == result["runs"][0]["order"]
+    hints.with_columns(cost=1.0).write_csv(tmp_path / "hints.csv")
     assert "--hint-column" in run(*inputs, status=1).err
 
 

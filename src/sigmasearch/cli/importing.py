@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
+from sigmasearch.cli.inputs import OTHER_FILES, Files, Pretrained
 from sigmasearch.cli.options import CommaSeparated, FreeText, Reading, who
 from sigmasearch.cli.output import print_json, say, tell
 from sigmasearch.cli.render import command
@@ -22,23 +23,11 @@ _SET_UP_AT_IMPORT = range(1000, 30_001)
 _MOST_LINKS_AT_IMPORT = 300_000
 
 
-@Parameter(name="*", group=Group("What else to import", sort_key=1))
+@Parameter(name="*", group=OTHER_FILES)
 @dataclass(frozen=True, kw_only=True)
-class MoreFiles:
-    """The files of an import beside its records."""
+class MoreFiles(Files):
+    """The files of an import beside its records, and whose the decisions in them are."""
 
-    edges: tuple[Path, ...] = ()
-    """A file of links between the items. May be repeated."""
-    vectors: Path | None = None
-    """A .npy or .npz file, or a table, with a row of numbers for each record."""
-    hints: Path | None = None
-    """A table of ids and outside scores, whose column --hint-column names. Hints are never decisions."""
-    labels: Path | None = None
-    """A file of earlier decisions. Without it, --label-column imports a column of the records."""
-    included: tuple[Path, ...] = ()
-    """A file of records that were all included, as Covidence exports them. May be repeated."""
-    excluded: tuple[Path, ...] = ()
-    """A file of records that were all excluded. May be repeated."""
     stage: Literal["screening", "full-text"] = SCREENING
     """The stage at which those decisions were made."""
     reviewer: str = ""
@@ -47,7 +36,7 @@ class MoreFiles:
     def arguments(self, records: tuple[Path, ...], reading: Reading) -> tuple[list[Any], dict[str, Any]]:
         """The files and the keywords for `Project.add`."""
         whose: dict[str, Any] = {"stage": self.stage, "reviewer": self.reviewer}
-        brings_decisions = self.labels or self.included or self.excluded or reading.label_column
+        brings_decisions = self.has_answers or reading.label_column
         if (self.stage != SCREENING or self.reviewer) and not brings_decisions:
             raise InputError(
                 "--stage and --reviewer describe imported decisions. "
@@ -72,15 +61,13 @@ def init(
     screeners: int = 1,
     full_text: bool = False,
     target: float = 0.95,
-    embeddings: bool = False,
-    embedding_model: str = "",
-    image_model: str = "",
     seed: int = 0,
     rule: str = "",
     dry_run: bool = False,
     overwrite: bool = False,
     json: bool = False,
     more: MoreFiles = MoreFiles(),
+    pretrained: Pretrained = Pretrained(),
     reading: Reading = Reading(),
 ) -> None:
     """Create a project from records, links or both, and account for every row.
@@ -105,19 +92,12 @@ def init(
         screeners: How many people judge each item. Two do not see each other's answers beforehand.
         full_text: Read the full text of the items that pass screening, as a second stage.
         target: The share of the relevant items that must be found before stopping.
-        embeddings: Also learn from a language model's vector for each text. Downloads the model once.
-        embedding_model: The folder or Hugging Face name of another model for --embeddings.
-        image_model: What gives pictures their vectors: "thumbnails", or a DINOv2 model's folder or name.
         seed: Seeds random picks and the audit.
         rule: For research: a selection rule in place of the goal's default, such as random.
         dry_run: Show what each file is and what would be imported, and write nothing.
         overwrite: Replace an existing project, with all its judgements.
         json: Print the full import report as JSON.
     """
-    if embeddings and not embedding_model:
-        from sigmasearch.collection.embeddings import DEFAULT_MODEL
-
-        embedding_model = DEFAULT_MODEL
     settings = Settings(
         goal=goal,
         classes=tuple(classes),
@@ -126,12 +106,11 @@ def init(
         recall_target=target,
         seed=seed,
         rule=rule,
-        embeddings=_from_anywhere(embedding_model),
-        image_model=_from_anywhere(image_model),
         screeners=screeners,
         full_text=full_text,
     )
     files, keywords = more.arguments(records, reading)
+    keywords |= pretrained.keywords()
     if dry_run:
         check_new_project(project, overwrite)
         _show_preview(Project.preview_new(*files, settings=settings, **keywords), json)
@@ -191,11 +170,6 @@ def finish_import(project: Project, summary: ImportSummary, json: bool = False) 
             project.warm_up(keywords=False)
         except SigmaSearchError as error:
             tell(f"Warning: the import is complete, but the model could not be prepared. {error}")
-
-
-def _from_anywhere(model: str) -> str:
-    """A model's folder as a full path, since `add` may be run from another folder."""
-    return str(Path(model).resolve()) if model and Path(model).is_dir() else model
 
 
 def _show_preview(preview: Preview, json: bool) -> None:

@@ -28,7 +28,7 @@ CommaSeparated = Annotated[
 ]
 
 
-@Parameter(name="*", group=Group("How to read files, where the usual names do not settle it", sort_key=2))
+@Parameter(name="*", group=Group("How to read files, where the usual names do not settle it", sort_key=3))
 @dataclass(frozen=True, kw_only=True)
 class Reading(Options):
     """The readers' options as flags."""

@@ -2,15 +2,16 @@
 
 import dataclasses
 import logging
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-from cyclopts import Parameter
-
-from sigmasearch.cli.options import CommaSeparated, FreeText, Reading
+from sigmasearch.cli.grid import Grid
+from sigmasearch.cli.inputs import Files, Pretrained
+from sigmasearch.cli.options import FreeText, Reading
 from sigmasearch.cli.output import print_json, say, tell
 from sigmasearch.errors import InputError
+from sigmasearch.project.answers import GoalName
+from sigmasearch.project.files import is_project
 
 if TYPE_CHECKING:
     from sigmasearch.experiments import Results
@@ -19,75 +20,11 @@ if TYPE_CHECKING:
 _OWN_OPENINGS = (b'{"version": ', b"dataset,rule,", b"dataset\trule\t")
 
 
-@Parameter(name="*", group="Rules and settings to compare")
-@dataclass(frozen=True, kw_only=True)
-class Grid:
-    """Rules and settings to compare.
-
-    Args:
-        rule: A rule, such as sopt, gp-select, sigma-optimal or random; "default" is the goal's own,
-            and an unknown name lists them all.
-            Repeat this and the next five, or separate values with commas, to run every combination.
-        alpha: The weight of exploration, for the rules that have one.
-        k: The cap of sopt-tt and sopt-topk.
-        regularization: The field's omega. This and the next three choose the papers' Gaussian field.
-        noise_variance: The variance of one label.
-        prior_mean: The mean before any label.
-        normalized: Use the normalised Laplacian.
-    """
-
-    rule: CommaSeparated = ()
-    alpha: CommaSeparated = ()
-    k: CommaSeparated = ()
-    regularization: CommaSeparated = ()
-    noise_variance: CommaSeparated = ()
-    prior_mean: CommaSeparated = ()
-    normalized: bool = False
-
-    def rules(self) -> list[Any]:
-        from sigmasearch.experiments.variants import grid
-        from sigmasearch.rules import rule_class
-
-        choices = self._numbers("alpha", "k")
-        made: list[Any] = []
-        unused = set(choices)
-        for name in self.rule or ["default"]:
-            if name == "default":
-                made.append(None)
-                continue
-            rule = rule_class(name)
-            taken = choices.keys() & {each.name for each in dataclasses.fields(rule)}
-            made += grid(rule, **{key: values for key, values in choices.items() if key in taken})
-            unused -= taken
-        if unused:
-            raise InputError(
-                f"No chosen rule has --{min(unused)}. Add one that does, such as --rule sopt-tt."
-            )
-        return list(dict.fromkeys(made))
-
-    def models(self) -> list[Any] | None:
-        from sigmasearch.experiments.variants import grid
-        from sigmasearch.model.field.prior import GaussianField
-
-        choices = self._numbers("regularization", "noise_variance", "prior_mean")
-        return (
-            grid(GaussianField, **choices, normalized=self.normalized) if choices or self.normalized else None
-        )
-
-    def _numbers(self, *names: str) -> dict[str, list[float]]:
-        given = {name: dict.fromkeys(getattr(self, name)) for name in names}
-        return {name: [_number(name, text) for text in texts] for name, texts in given.items() if texts}
-
-
 def simulate(
     *records: Path,
-    edges: list[Path] | None = None,
-    vectors: Path | None = None,
-    hints: Path | None = None,
-    labels: Path | None = None,
     relevant: list[str] | None = None,
     datasets: Path | None = None,
-    goal: Literal["search", "classify", "survey", "regress", "bandit", "maximize", "minimize"] = "search",
+    goal: Literal[GoalName, "bandit"] = "search",
     budget: int | None = None,
     starts: int = 1,
     known: int = 1,
@@ -96,9 +33,6 @@ def simulate(
     batch: int = 1,
     reward_noise: float = 0.0,
     query: FreeText | None = None,
-    embeddings: bool = False,
-    embedding_model: str = "",
-    image_model: str | None = None,
     readout: Literal["best", "harmonic"] | None = None,
     seed: int = 0,
     solver: Literal["auto", "direct", "iterative"] = "auto",
@@ -109,6 +43,8 @@ def simulate(
     workers: int | None = None,
     scheduler: str | None = None,
     checkpoint: Path | None = None,
+    files: Files = Files(),
+    pretrained: Pretrained = Pretrained(),
     grid: Grid = Grid(),
     reading: Reading = Reading(),
 ) -> None:
@@ -117,6 +53,8 @@ def simulate(
     For example:
 
         sigmasearch simulate review.csv --label-column included --plot recall.png
+        sigmasearch simulate search.ris --included included.ris
+        sigmasearch simulate finished.sigma
         sigmasearch simulate --edges links.tsv --labels labels.tsv --relevant fraud --budget 500 --json
         sigmasearch simulate --edges links.tsv --labels labels.tsv --relevant fraud \\
             --rule sopt,gp-select --alpha 0.1,0.01 --starts 5 --output runs.csv
@@ -124,14 +62,10 @@ def simulate(
             --known 100 --batch 100 --budget 600
 
     Args:
-        records: Files of records.
-        edges: A file of links.
-        vectors: A .npy file, a sparse .npz file or a table, with a row of numbers for each record.
-        hints: A table of ids and outside scores, whose column --hint-column names.
-        labels: A file of ids and their labels. Without it, they are in the records' --label-column,
-            or else in their one column with a name such as label or included.
+        records: Files of records, or a project. Without --labels, --included or --excluded, the labels are
+            in their --label-column, or else in their one column with a name such as label or included.
         relevant: The label to search for, unless the labels are yes and no. Repeat it for several.
-        datasets: A TOML file that lists several data sets, in place of the files above.
+        datasets: A TOML file that lists several data sets, in place of the files of one.
         goal: What to simulate.
         budget: Answers in a run, the start's included. By default a search goes on to its last relevant
             item (10,000 answers at most), bandit, maximize and minimize take 500, and the others 50.
@@ -142,9 +76,6 @@ def simulate(
         batch: How many items are asked for before any of them is answered.
         reward_noise: The standard deviation of Gaussian noise on a bandit's rewards.
         query: A sentence that describes what a search is for.
-        embeddings: Also learn from a language model's vector for each text. Downloads the model once.
-        embedding_model: The folder or Hugging Face name of another model for --embeddings.
-        image_model: What gives pictures their vectors: "thumbnails", or a DINOv2 model's folder or name.
         readout: How classes are read out; harmonic is the poster's.
         seed: Decides the starts and all other chance.
         solver: How to solve the field's equations.
@@ -160,18 +91,13 @@ def simulate(
     from sigmasearch import experiments
     from sigmasearch.experiments.dataset_list import files_of, load_dataset, read_dataset_list
 
-    if datasets is not None and (records or edges or vectors or hints or labels):
+    if datasets is not None and (records or files != Files()):
         raise InputError("Give either --datasets or the files of one data set, not both.")
-    if embeddings and not embedding_model:
-        from sigmasearch.collection.embeddings import DEFAULT_MODEL
-
-        embedding_model = DEFAULT_MODEL
-    shared = reading.keywords()
-    shared |= {"relevant": relevant, "embeddings": embedding_model, "image_model": image_model}
-    if records and labels is None and reading.label_column is None:
+    shared = reading.keywords() | pretrained.keywords() | {"relevant": relevant}
+    if records and not (files.has_answers or reading.label_column or is_project(records[0])):
         shared["label_column"] = _usual_label_column(records[0], dataclasses.replace(reading, hint_column=()))
-    files = {"records": records, "edges": edges, "vectors": vectors, "hints": hints, "labels": labels}
-    sources = {"": files} if datasets is None else read_dataset_list(datasets)
+    one_set = {"records": records, **dataclasses.asdict(files)}
+    sources = {"": one_set} if datasets is None else read_dataset_list(datasets)
     sources = {name: shared | keywords for name, keywords in sources.items()}
     inputs = [file for keywords in sources.values() for file in files_of(keywords)]
     _check_outputs(output, plot, checkpoint, inputs, overwrite)
@@ -262,13 +188,3 @@ def _check_outputs(
             opening = file.read(40).removeprefix(b"\xef\xbb\xbf")
         if opening and not opening.startswith(_OWN_OPENINGS):
             raise InputError(f"{output} already exists. Choose another name, or pass --overwrite.")
-
-
-def _number(name: str, text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        raise InputError(
-            f"--{name.replace('_', '-')} takes numbers, such as 0.1,0.01, not {text!r}."
-        ) from None
-    return int(value) if name == "k" and value.is_integer() else value

@@ -1,9 +1,7 @@
 """A collection together with the right answers, which are kept where no model can read them."""
 
 import os
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
-from itertools import compress
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +11,7 @@ from scipy import sparse
 from sigmasearch import formats
 from sigmasearch.collection.items import Collection, as_collection
 from sigmasearch.errors import InputError
+from sigmasearch.experiments.labelled_files import LabelledFiles, no_match
 from sigmasearch.experiments.leaks import loosely, without_labels
 from sigmasearch.experiments.variants import listed
 
@@ -72,111 +71,53 @@ class Dataset:
         relevant: Any = None,
         name: str = "",
         hints: Any = None,
+        included: Any = None,
+        excluded: Any = None,
         embeddings: str = "",
         **options: Any,
     ) -> Self:
-        """Read files as `sigmasearch.read` does, with labels from a file or from a column of the records.
+        """Read files and their labels: all that a project can import, or a project itself.
 
         Args:
-            *records: Files of records.
+            *records: Files of records, or one project file, whose decisions at screening are the labels.
             edges: A file of links, or several.
-            labels: A file of ids and their labels. Ids that only it holds become items without links.
+            labels: A file of labels by id, title or DOI. Ids that only it holds become items without links.
             label_column: The column that holds the labels: of `labels` if given, or else of the records.
+                It may also name a screening tool whose votes they hold.
             relevant: The label, or labels, that a search looks for.
             name: What tables and plots call the data set. By default, the first file's name.
-            hints: A table of ids and outside scores, in the columns that `hint_column` names.
+            hints: A table of outside scores. If it has several columns of them, `hint_column` names some.
+            included: A file of records that are all relevant, or several. If no other labels are given,
+                every other item is irrelevant.
+            excluded: The same for irrelevant records.
             embeddings: The folder or hub name of a language model that is to give each text a vector.
             **options: The other options of `sigmasearch.read`.
         """
-        if not records and not edges:
-            raise InputError("There is nothing to simulate on. Give files of records, or --edges, or both.")
-        if labels is None and label_column is None:
-            raise InputError(
-                "A simulation needs the right answers. Give --labels FILE (an id and a label on each line), "
-                "or name a column of the records with --label-column."
-            )
-        if records and isinstance(labels, str | os.PathLike) and not Path(labels).expanduser().exists():
-            raise InputError(f"There is no file {labels}. For a column of the records, use --label-column.")
-        name = name or _name_of(records[0] if records else edges)
-        options["label_column"] = label_column
-        others = {key: options.pop(key, None) for key in ("vectors", "image_model", "per_file")}
-        settings = formats.Options().with_keywords(options)
-        if hints is not None:
-            options.pop("hint_column", None)  # It names a column of that file, and not of the records.
-        read = partial(formats.read, *records, edges=edges, **others, **options)
-        known: Any
-        notes: list[str]
-        if labels is None:
-            items, known, notes = read(), label_column, []
-        else:
-            items, known, notes = _with_labels_file(read, labels, settings, has_records=bool(records))
-        if hints is not None:
-            items, more = _with_hints_file(items, hints, settings)
-            notes = [*notes, *more]
+        files = LabelledFiles(
+            records=records,
+            edges=edges,
+            vectors=options.pop("vectors", None),
+            labels=labels,
+            hints=hints,
+            included=included,
+            excluded=excluded,
+            image_model=options.pop("image_model", None) or None,
+            per_file=options.pop("per_file", None),
+            options=formats.Options(label_column=label_column).with_keywords(options),
+        )
+        items, known, notes, decimal = files.read()
         if embeddings:
             from sigmasearch.collection.embeddings import with_embeddings
 
             items = with_embeddings(items, embeddings)
-        dataset = cls(items, known, relevant=relevant, name=name, trusted=settings.feature_columns or ())
-        dataset.decimal = settings.decimal
+        name = name or _name_of(records or edges or included or excluded)
+        dataset = cls(items, known, relevant=relevant, name=name, trusted=files.options.feature_columns or ())
+        dataset.decimal = decimal
         dataset.notes += notes
         return dataset
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name!r} on {self.items!r}>"
-
-
-def _with_labels_file(
-    read: Callable[..., Collection], file: Any, options: formats.Options, has_records: bool
-) -> tuple[Collection, Mapping[str, str], list[str]]:
-    """The items, including those that only the file names; their labels; and notes on the matching."""
-    read_labels = partial(formats.read_labels, file, options.label_column, options=options)
-    if not has_records:
-        known = read_labels()
-        items = read(ids=known.listed)
-        if items.links is not None and items.has_links:
-            linked = list(compress(items.ids, np.diff(items.links.indptr)))
-            if known.keys().isdisjoint(linked):
-                raise _no_match(linked, list(known))
-        return items, known, known.notes
-    items = read()
-    known = read_labels(ids=map(str, items.ids))
-    extra = known.unmatched
-    if not known:
-        raise _no_match(items.ids, extra)
-    if not extra:
-        return items, known, known.notes
-    items = read(ids=extra)
-    known = read_labels(ids=map(str, items.ids))
-    return items, known, [*known.notes, f"{len(extra):,} labelled ids, such as {extra[0]!r}, have no record."]
-
-
-def _with_hints_file(items: Collection, file: Any, options: formats.Options) -> tuple[Collection, list[str]]:
-    """The items with the file's hints, which are matched by id, and notes on the matching."""
-    if not options.hint_column:
-        raise InputError("Name the column that holds the hints, with --hint-column.")
-    table = formats.read_records(
-        file,
-        formats.Options(
-            hint_column=options.hint_column,
-            id_column=options.id_column,
-            separator=options.separator,
-            encoding=options.encoding,
-            decimal=options.decimal,
-        ),
-    )
-    rows = {item: row for row, item in enumerate(table.ids or ())}
-    if len(rows) < len(table):
-        raise InputError(f"{table.name}: each row of hints needs an id of its own.")
-    strays = [*rows.keys() - set(items.ids)]
-    if len(strays) == len(rows):
-        raise InputError(f"{table.name}: no hint belongs to an item, whose ids look like {items.ids[0]!r}.")
-    places = [rows.get(str(item), -1) for item in items.ids]
-    for name, scores in table.hints.items():
-        items = items.with_hint(name, np.append(scores, np.nan)[places])
-    if not strays:
-        return items, []
-    return items, [f"Left out the hints of {len(strays):,} ids, such as {min(strays)!r}, that name no item."]
 
 
 def _column(source: Any, items: Collection, name: str) -> Sequence[Any]:
@@ -212,7 +153,7 @@ def _with_isolated(items: Collection, labels: Mapping[Hashable, Any]) -> Collect
     if not extra:
         return items
     if len(extra) == len(labels):
-        raise _no_match(items.ids, extra)
+        raise no_match(items.ids, extra)
     if items.links is None or features(items) not in ([], ["links"]):
         raise InputError(f"{len(extra):,} of the labelled ids, such as {extra[0]!r}, name no item.")
     links = sparse.csr_array(items.links, copy=True)
@@ -228,13 +169,6 @@ def features(items: Collection) -> list[str]:
     names += [f'"{name}"' for name in items.feature_columns]
     names += [f'shared "{name}"' for name in items.shared_values]
     return names + [f'the hint "{name}"' for name in items.hints]
-
-
-def _no_match(ids: Sequence[Hashable], labelled: Sequence[Hashable]) -> InputError:
-    example = f"look like {labelled[0]!r}" if labelled else "are missing"
-    return InputError(
-        f"No label belongs to an item: ids look like {ids[0]!r}, but those of the labels {example}."
-    )
 
 
 def _checked_labels(labels: Any, count: int) -> list[Any]:

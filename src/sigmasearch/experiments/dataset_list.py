@@ -7,7 +7,8 @@ from typing import Any
 from sigmasearch.errors import InputError
 from sigmasearch.experiments.dataset import Dataset
 
-_FILE_KEYS = ("records", "edges", "labels", "vectors", "hints")
+_KEYS_OF_SEVERAL = ("records", "edges", "included", "excluded")
+_FILE_KEYS = (*_KEYS_OF_SEVERAL, "labels", "vectors", "hints")
 
 
 def read_dataset_list(path: Path) -> dict[str, dict[str, Any]]:
@@ -26,7 +27,7 @@ def read_dataset_list(path: Path) -> dict[str, dict[str, Any]]:
             if not given or not all(isinstance(file, str) for file in given):
                 raise InputError(f"{path.name}, [{name}]: {key} must be the name of a file, in quotes.")
             files = [path.parent / Path(file).expanduser() for file in given]
-            table[key] = files if key in ("records", "edges") else files[0]
+            table[key] = files if key in _KEYS_OF_SEVERAL else files[0]
     return tables
 
 

@@ -2,18 +2,26 @@
 
 import os
 from pathlib import Path
+from typing import Literal, get_args
 
 from sigmasearch.errors import InputError
 from sigmasearch.project.storage.database import APPLICATION_ID
 
 PathLike = str | os.PathLike[str]
-EXPORT_FORMATS = ("csv", "tsv", "xlsx", "ris", "parquet", "jsonl")
+ExportFormat = Literal["csv", "tsv", "xlsx", "ris", "parquet", "jsonl"]
+EXPORT_FORMATS = get_args(ExportFormat)
 
 
 def is_project(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         header = file.read(72)
     return header.startswith(b"SQLite format 3\0") and header[68:] == APPLICATION_ID.to_bytes(4)
+
+
+def cache_folder_of(project: Path) -> Path:
+    return project.absolute().with_name(f"{project.name}.cache")
 
 
 def check_new_project(path: Path, overwrite: bool) -> None:
@@ -23,7 +31,7 @@ def check_new_project(path: Path, overwrite: bool) -> None:
     if path.stat().st_size and not is_project(path):
         raise InputError(
             f"{path} exists and is not a project, so it is never replaced. Name the new project first, "
-            f"as in `sigmasearch init review.sigma {path.name}`."
+            f"as in `sigmasearch init review.sigma {path}`."
         )
     if not overwrite:
         raise InputError(

@@ -1,5 +1,6 @@
 """Read everything that an import brings, before the project is touched."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ from sigmasearch.collection.items import Collection
 from sigmasearch.errors import InputError
 from sigmasearch.formats import Offer, Options, Records, Vote
 from sigmasearch.formats.option_use import check_use
+from sigmasearch.formats.options import listed
+from sigmasearch.formats.sources import read_source
 from sigmasearch.project.answers import SCREENING
 from sigmasearch.project.importing.request import FileToImport
 
@@ -90,7 +93,7 @@ def _without_sheet_columns(options: Options) -> Options:
 def read_sheet(request: FileToImport, options: Options) -> Sheet:
     options = options.with_keywords(request.all_options)
     if request.role == "hints":
-        return Sheet(_read_hints(request.path, options), request)
+        return Sheet(read_hints(request.path, options), request)
     if request.all_decided:
         records = formats.read_records(request.path, options)
         return Sheet(records, request, _all_decided(records, request.all_decided))
@@ -98,12 +101,26 @@ def read_sheet(request: FileToImport, options: Options) -> Sheet:
     return Sheet(records, request, offer, options.decimal)
 
 
-def _read_hints(source: Any, options: Options) -> Records:
-    records = formats.read_records(source, replace(options, label_column=None, feature_columns=()))
-    if not records.hints:
-        message = f"{records.name}: name the column that holds the hints, with --hint-column."
-        raise formats.ColumnChoiceError(message, records.name, "hint_column", records.fields)
-    return records
+def read_hints(source: Any, options: Options) -> Records:
+    """A file of hints. Their column needs no name if all the others only say which record a row is about."""
+
+    def read(hint_columns: Sequence[str]) -> Records:
+        own = replace(options, hint_column=hint_columns, label_column=None, feature_columns=())
+        records = read_source(source, own, among_others=True)  # The other options may be for the records.
+        assert isinstance(records, Records)
+        return records
+
+    records = read(options.hint_column)
+    missing = [name for name in options.hint_column if name not in records.hints]
+    if records.hints and not missing:
+        return records
+    candidates = [name for name in records.fields if name not in records.columns.values()]
+    if len(candidates) == 1 and not missing:
+        return read(candidates)
+    cause = f"there is no column {listed(missing)}" if missing else "cannot tell which column holds the hints"
+    choices = candidates or list(records.fields)
+    message = f"{records.name}: {cause}. Choose from {listed(choices, 30)} with --hint-column NAME."
+    raise formats.ColumnChoiceError(message, records.name, "hint_column", choices)
 
 
 def _with_decisions(sources: list[Records], requests: list[FileToImport], options: Options) -> list[Sheet]:

@@ -117,6 +117,14 @@ class Queries(OpenProject):
         """Everything that has happened, oldest first."""
         return self.history(limit=None, whole_log=True, viewer=viewer)[::-1]
 
+    def decisions(self) -> dict[str, str]:
+        """By id, each judged item's decision at screening. They are the same for every viewer."""
+        with self._store.reading() as log:
+            ids = self._store.tables.ids(log.grouping.records)
+            return {
+                ids[item]: case.decision for item, case in log.cases[SCREENING].items() if case.is_decided
+            }
+
     def conflicts(self, *, viewer: str = "") -> list[Conflict]:
         """The items on which opinions differ, at screening and then at full text. `resolve` ends one."""
         with self._seen_by(viewer) as seen:
