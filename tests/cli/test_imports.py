@@ -1,7 +1,9 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 from project_helpers import INPUTS, read_csv, write_csv
+from scipy import sparse
 
 
 def test_a_dry_run_describes_each_file_and_writes_nothing(run):
@@ -66,6 +68,49 @@ def test_hints_come_with_the_records_or_later_and_decide_nothing(run):
     assert 'hint "score" for 8' in run("init p scored.csv --hint-column score").out
     assert 'hint "judge" for 2' in run("add p --hints later.csv --hint-column judge").out
     assert run("status p --json").json["judged"] == 0
+
+
+def test_a_file_of_hints_needs_its_column_named_only_if_it_has_several(run):
+    write_csv(Path("one.csv"), "id,judge", [("L01", 0.9), ("L02", 0.1)])
+    write_csv(Path("two.csv"), "id,judge,other", [("L01", 0.9, 3), ("L02", 0.1, 4)])
+    # An option for the records is not asked of the hints.
+    assert 'hint "judge" for 2' in run("init p examples/library.ris --text-column title --hints one.csv").out
+    assert 'Choose from "judge", "other" with --hint-column' in run("add p --hints two.csv", 1).err
+    assert 'no column "otter"' in run("add p --hints two.csv --hint-column judge,otter", 1).err
+
+
+def test_scores_that_are_added_as_records_are_pointed_out(run):
+    run("init p examples/library.ris")
+    write_csv(Path("scores.csv"), "id,judge", [(f"L0{n}", n / 10) for n in range(1, 9)])
+    assert "import it as --hints" in run("add p scores.csv --dry-run").out
+    assert "--hints" not in run("add p examples/update.ris").out
+
+
+def test_an_npz_file_is_vectors_unless_it_is_square(run):
+    sparse.save_npz("bits.npz", sparse.csr_array(np.eye(14, 20)))
+    sparse.save_npz("links.npz", sparse.csr_array(np.eye(14, k=1)))
+    assert "Stored 14 vectors of 20 numbers" in run("init p examples/accounts.csv bits.npz").out
+    assert "14 items and 13 links" in run("init q links.npz").out
+
+
+def test_a_batch_of_values_says_why_it_records_nothing(run):
+    run("init p examples/recipes.csv --goal maximize")
+    write_csv(Path("beside.csv"), "id,decision,rise", [("R01", "", 7), ("R02", "", 4)])
+    assert "--label-column" in run("label p --file beside.csv").err
+    write_csv(Path("failed.csv"), "id,decision", [("R01", 7), ("R02", "failed")])
+    assert "write skip. Nothing was recorded" in run("label p --file failed.csv", 1).err
+
+    assert run("label p --file beside.csv --label-column rise").err == ""
+    assert ", give or take " in run("next p --why").out
+    assert run("find p R01").out.splitlines()[1].split(None, 2) == ["R01", "7", "180, 50, 60"]
+
+
+def test_flags_that_would_do_nothing_are_refused(run):
+    run("init p examples/library.ris")
+    assert "--release" in run("next p --release --save batch.csv", 1).err
+    assert "--why" in run("next p --why --save batch.csv", 1).err
+    assert "--review" in run("demo --project mine.sigma", 1).err
+    assert "review.sigma examples/library.ris`" in run("init examples/library.ris", 1).err
 
 
 def test_the_lowest_values_are_found_from_batches_of_spreadsheets(run):

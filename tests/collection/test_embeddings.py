@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from sigmasearch import Collection, with_embeddings
+from sigmasearch import Collection, Project, with_embeddings
 from sigmasearch.collection.embeddings import texts
 from sigmasearch.errors import InputError
 
@@ -59,6 +59,25 @@ def test_vectors_are_mean_token_vectors_and_are_cached(model, tmp_path, monkeypa
     np.testing.assert_allclose(with_embeddings(items, model, cache=tmp_path).vectors, expected, atol=1e-6)
     monkeypatch.setattr(texts._Encoder, "_parts", None)
     np.testing.assert_allclose(with_embeddings(items, model, cache=tmp_path).vectors, expected, atol=1e-6)
+
+
+def test_a_project_keeps_embeddings_beside_itself_only_until_they_are_in_its_file(
+    model, tmp_path, monkeypatch
+):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("huggingface_hub.cached_assets_path", lambda _: tmp_path / "shared")
+    path, items = tmp_path / "secret.sigma", Collection.from_texts(["cat", "car"])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("sigmasearch.project.importing.run._write", interrupted)
+        Project.create(path, items, embeddings=str(model))
+    assert len(list(tmp_path.glob("secret.sigma.cache/embeddings/*.npz"))) == 1
+
+    monkeypatch.setattr(texts._Encoder, "embed", interrupted)  # The second try needs no model.
+    with Project.create(path, items, embeddings=str(model)) as project:
+        assert project.collection().vectors.tolist() == [[1, 0], [0, 1]]
+    assert list(tmp_path.rglob("*.npz")) == []
 
 
 def test_errors_name_the_fix(model, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 from audit_desk import Desk
 
 from sigmasearch import stopping
+from sigmasearch.phrases import percent_range
 from sigmasearch.stopping import DRAWN, GIVEN, SKIPPED
 
 
@@ -112,3 +113,8 @@ def test_a_class_added_later_rests_on_the_draws_that_could_have_had_it():
 
     desk.record(desk.log.item[:300], GIVEN)
     assert state().shares[2].high < share.high - 0.05
+
+
+def test_an_interval_is_never_written_narrower_than_it_is():
+    assert percent_range(0.12399, 0.20001) == "12.3% to 20.1%"
+    assert percent_range(0.07, 0.29) == "7.0% to 29.0%"

@@ -138,7 +138,7 @@ def test_a_pdf_may_be_framed_by_the_page_alone_and_has_a_size_limit(papers, api,
     address, content = "/api/pdf?id=P1&name=paper.pdf", b"%PDF-1.4\n" + bytes(2 * MAX_JSON_BYTES)
     assert api.put(address, content=b"<html>").status_code == 400
     assert api.put(address, content=content).status_code == 204
-    monkeypatch.setattr(full_texts, "MAX_PDF_BYTES", 100)
+    monkeypatch.setattr(full_texts, "LARGEST_PDF", 100)
     assert api.put(address, content=content + b"more").status_code == 413
 
     reply = api.get("/api/pdf?id=P1")

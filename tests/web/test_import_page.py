@@ -202,8 +202,8 @@ def test_a_file_that_looks_like_links_can_be_taken_as_items(visit):
 def test_hints_are_added_later_decide_nothing_and_are_named_in_the_explanation(papers, visit, path):
     papers(40)
     page = visit("files")
-    scores = "".join(f"P{n},{0.9 if n % 4 == 0 else 0.1 + n / 200}\n" for n in range(40))
-    drop(page, {"scores.csv": f"id,second opinion\n{scores}".encode()})
+    scores = "".join(f"P{n},{0.9 if n % 4 == 0 else 0.1 + n / 200},{n}\n" for n in range(40))
+    drop(page, {"scores.csv": f"id,second opinion,tokens\n{scores}".encode()})
     page.get_by_label("What scores.csv holds").select_option("hints")
     page.get_by_role("group", name="outside scores").get_by_role("button", name="second opinion").click()
     expect(page.locator("#preview")).to_contain_text("Stored the hint")
@@ -217,7 +217,7 @@ def test_hints_are_added_later_decide_nothing_and_are_named_in_the_explanation(p
 
 
 def test_a_language_model_is_offered_for_texts_if_it_can_be_run(visit, path, monkeypatch):
-    def by_length(items, model):
+    def by_length(items, model, cache):
         return replace(items, vectors=np.array([[len(text), 1.0] for text in items.texts]))
 
     monkeypatch.setattr(vectors, "with_embeddings", by_length)
@@ -233,3 +233,16 @@ def test_a_language_model_is_offered_for_texts_if_it_can_be_run(visit, path, mon
     create_project(page)
     with Project(path) as project:
         assert (project.settings.embeddings, project.materials().has_vectors) == (DEFAULT_MODEL, True)
+
+
+def test_classes_on_one_line_and_offers_of_decisions_are_in_the_pages_words(visit, path):
+    page = visit()
+    drop(page, {"database.csv": (EXAMPLES / "database.csv").read_bytes()})
+    expect(page.locator("#preview")).to_contain_text("set “Column of earlier decisions” to “included”.")
+    page.get_by_role("radio", name="Sort every item into a class").check()
+    page.get_by_role("textbox", name="Classes").fill("sleep")
+    expect(page.locator("#preview:not(.outdated)")).to_contain_text("First correct what you entered above.")
+    page.get_by_role("textbox", name="Classes").fill("sleep, diet")
+    create_project(page)
+    with Project(path) as project:
+        assert project.classes == ("sleep", "diet")

@@ -39,6 +39,8 @@ def test_from_a_table_through_batches_to_its_lowest_rows(visit):
         ids = [row["id"] for row in rows_of(download(page, "Download the batch"))]
         filled = "id,decision\n" + "".join(f"{id},{defects(id)}\n" for id in ids)
         if turn == 0:
+            bring_back(page, "blank.csv", f"id,decision,defects\n{ids[0]},,1500\n")
+            expect(page.get_by_role("status")).to_contain_text("nothing in the column “decision”")
             bring_back(page, "typo.csv", filled.replace("\n", "x\n").replace("decisionx", "decision"))
             expect(page.get_by_role("alert")).to_contain_text("Nothing was recorded")
         bring_back(page, f"batch {turn}.csv", filled + "S99,5\n")

@@ -37,6 +37,8 @@ def demo(
     """
     if digit not in range(10):
         raise InputError(f"--digit must be from 0 to 9, not {digit}.")
+    if not review and (project or port or no_browser):
+        raise InputError("--project, --port and --no-browser go with --review, so give that too.")
     if review:
         _review(digit, project or Path(f"demo-digit-{digit}.sigma"), port, no_browser)
     else:

@@ -13,7 +13,7 @@ from sigmasearch.errors import InputError
 from sigmasearch.phrases import counted
 from sigmasearch.project import Project
 from sigmasearch.project.answers import FULL_TEXT, Stage, full_text_answer
-from sigmasearch.project.views import Entry, ImportSummary
+from sigmasearch.project.views import Entry, ImportSummary, Item
 
 
 def find(
@@ -50,7 +50,7 @@ def find(
     elif matches.items and full:
         say("\n\n".join(map(item_text, matches.items)))
     elif matches.items:
-        rows = [(item.id, item.decision, one_line(item.title or item.text)) for item in matches.items]
+        rows = [(item.id, item.decision, one_line(_name_of(item))) for item in matches.items]
         say(table(rows, ("id", "decision", "title")))
     tell(f"Found {counted(matches.total, 'item')}.")
 
@@ -141,6 +141,10 @@ def export(
     with Project(project) as opened:
         rows = opened.export(file, relevant, overwrite, viewer=who(reviewer))
     say(f"Wrote {counted(rows, 'record')} to {file}.")
+
+
+def _name_of(item: Item) -> str:
+    return item.title or item.text or ", ".join(item.fields.values())
 
 
 def _show_imports(summaries: list[ImportSummary], json: bool) -> None:

@@ -63,7 +63,8 @@ def reason_rows(reason: Reason, is_search: bool) -> list[tuple[str, str]]:
         outcome = "relevant" if is_search else reason.prediction
         rows.append(("model's estimate", f"{reason.probability:.0%} {outcome}"))
     elif reason.prediction:
-        rows.append(("model's estimate", reason.prediction))
+        spread = f", give or take {float(f'{reason.deviation:.2g}'):g}" if reason.deviation else ""
+        rows.append(("model's estimate", reason.prediction + spread))
     if reason.words:
         rows.append(("telling words", ", ".join(word for word, _ in reason.words)))
     for each in reason.neighbours[:_MOST_NEIGHBOURS]:

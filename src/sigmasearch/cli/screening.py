@@ -13,7 +13,7 @@ from sigmasearch.cli.status import audit_advice
 from sigmasearch.errors import InputError, UnknownIdError
 from sigmasearch.phrases import counted
 from sigmasearch.project import Project
-from sigmasearch.project.answers import FULL_TEXT, NO, NOT_RETRIEVED, SCREENING, SKIP, YES, Stage
+from sigmasearch.project.answers import FULL_TEXT, FULL_TEXT_ANSWERS, SCREENING, SKIP, Stage
 from sigmasearch.project.views import Entry, Item, Recorded
 
 _MOST_PROBLEMS = 10
@@ -54,6 +54,10 @@ def next_(
         release: Give your open items and saved batch back instead, so that others can be given them.
         json: Print a list of objects with "id", "title", "text", "fields" and "origin".
     """
+    if release and (save or why or json or count != 1):
+        raise InputError("--release only gives items back. Ask for new ones in a command of its own.")
+    if why and save and not json:
+        raise InputError("--why prints its reasons, and a saved batch has no place for them. Leave one out.")
     name = who(reviewer)
     with Project(project) as opened:
         if release:
@@ -214,9 +218,7 @@ def _advise(
         line = command("label", project.path, "--file", save, *named(reviewer))
         tell(f"Fill in its decision column, then run {line}.")
     else:
-        choices = (
-            (YES, NO, NOT_RETRIEVED) if stage == FULL_TEXT else settings.answers.choices(project.classes)
-        )
+        choices = FULL_TEXT_ANSWERS if stage == FULL_TEXT else settings.answers.choices(project.classes)
         answers = one_line("|".join([*choices, SKIP]), 60) if choices else f"with a {settings.answers.kind}"
         line = command("label", project.path, items[0].id if len(items) == 1 else "ID", "ANSWER", *flags)
         tell(f"\nAnswer {answers}: {line}.")
@@ -272,6 +274,8 @@ def _nothing_left(project: Project, stage: Stage, viewer: str) -> str:
 
 def _show_recorded(recorded: Recorded, file: Path) -> None:
     say(f"Recorded {counted(len(recorded.entries), 'judgement')} from {file.name}.")
+    if recorded == Recorded([], 0, []):
+        tell("It holds no decisions. If they are in another column, name that with --label-column.")
     if again := sum(entry.origin == "revisited" for entry in recorded.entries):
         say(f"Of those, {again:,} had been judged or skipped before.")
     if recorded.notes:

@@ -7,7 +7,7 @@ from typing import Any
 from sigmasearch.cli.options import Reviewer, who
 from sigmasearch.cli.output import one_line, print_json, say, table, tell
 from sigmasearch.cli.render import command, wrapped
-from sigmasearch.phrases import counted
+from sigmasearch.phrases import counted, percent_range
 from sigmasearch.project import Project
 from sigmasearch.project.answers import GOALS, MAYBE
 from sigmasearch.project.views import Agreement, Progress, Status
@@ -131,7 +131,7 @@ def _classes(status: Status) -> list[str]:
     tables = [table(rows, header)]
     if status.stopping and (shares := status.stopping.get("shares")):
         audited = [
-            (name, f"{share['estimate']:.1%}", f"{share['low']:.1%} to {share['high']:.1%}")
+            (name, f"{share['estimate']:.1%}", percent_range(share["low"], share["high"]))
             for name, share in zip(status.counts, shares, strict=False)
         ]
         tables.append(table(audited, ("class", "share (audit)", "95% interval")))

@@ -17,6 +17,7 @@ FULL_TEXT: Final = "full-text"
 SECOND_LOOK: Final = "second-look"
 SECOND_LOOK_ORIGIN = "second look"
 YES, NO, MAYBE, SKIP, NOT_RETRIEVED = "yes", "no", "maybe", "skip", "not-retrieved"
+FULL_TEXT_ANSWERS = (YES, NO, NOT_RETRIEVED)
 ANY_ANSWER = "\0"
 """Stands for every answer where the next pick does not depend on which is given. Nobody can type it."""
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")

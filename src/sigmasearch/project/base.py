@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigmasearch.errors import InputError
-from sigmasearch.project.files import PathLike
+from sigmasearch.project.files import PathLike, cache_folder_of
 from sigmasearch.project.output.keywords import KeywordIndex
 from sigmasearch.project.screening.assignment import Assigner
 from sigmasearch.project.settings import Settings
@@ -29,10 +29,10 @@ def page(limit: int | None, offset: int) -> slice:
 class OpenProject:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).expanduser()
-        self._store = Store(Database.open(self.path))
+        self.cache_folder = cache_folder_of(self.path)
+        self._store = Store(Database.open(self.path), self.cache_folder)
         self._keywords = KeywordIndex(self._store)
-        self.cache_folder = self.path.absolute().with_name(f"{self.path.name}.cache")
-        self.assigner = Assigner(self._store, self.cache_folder)
+        self.assigner = Assigner(self._store)
 
     @property
     def name(self) -> str:

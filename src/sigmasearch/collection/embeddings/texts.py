@@ -54,7 +54,7 @@ def with_embeddings(
     Args:
         items: A collection with titles or texts.
         model: A folder, or a name on the Hugging Face hub, with tokenizer.json and an ONNX network.
-        cache: A folder to keep the vectors in: by default the project's, or else the hub's asset folder.
+        cache: A folder to keep the vectors in: by default the collection's, or else the hub's asset folder.
     """
     if not items.has_text:
         raise InputError("The collection has no titles or texts to embed.")

@@ -47,7 +47,7 @@ class Importing(UndoingImports):
         draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.draft")
         try:
             with closing(Database.create(draft, str(path))) as database:
-                _import(_started(database, settings), records, options)
+                _import(_started(database, path, settings), records, options)
             files.check_new_project(path, overwrite)
             # SQLite would replay an earlier project's journal into this one.
             path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
@@ -100,7 +100,7 @@ class Importing(UndoingImports):
             tempfile.TemporaryDirectory() as folder,
             closing(Database.create(Path(folder, "preview"), "The preview")) as database,
         ):
-            return _preview(_started(database, settings), records, options)
+            return _preview(_started(database, Path(folder, "preview"), settings), records, options)
 
     def _import_once(self, read: Callable[[], "Incoming"], reviewer: str, key: str | None) -> ImportSummary:
         """Import what `read` gives, unless a request with this key has been met already."""
@@ -124,8 +124,8 @@ def _with_keywords(settings: Settings | None, options: dict[str, Any]) -> Settin
     return settings
 
 
-def _started(database: Database, settings: Settings) -> Store:
-    store = Store(database)
+def _started(database: Database, path: Path, settings: Settings) -> Store:
+    store = Store(database, files.cache_folder_of(path))
     with store.writing():
         store.append("settings", detail=asdict(settings))
     return store

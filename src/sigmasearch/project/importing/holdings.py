@@ -32,6 +32,8 @@ class Holdings:
         self.grouping, self.settings = state.grouping, state.settings
         self.ids = store.tables.ids(self.grouping.records)
         self.sources = store.tables.sources()
+        self.unsaved_embeddings = store.cache_folder / "embeddings"
+        """Where an import keeps them until they are in the file, so that an interrupted one resumes."""
 
     @cached_property
     def contents(self) -> list[Content]:

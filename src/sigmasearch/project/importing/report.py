@@ -100,10 +100,18 @@ def _remarks(plan: ImportPlan) -> Iterator[str]:
     for sheet in plan.incoming.sources:
         records = sheet.records
         for offer in formats.find_decisions(records) if sheet.decisions is None else ():
-            yield f"{records.name} holds {offer.description}. --label-column {shown(offer.name)} takes them."
+            flag = f"--label-column {shown(offer.name)}"
+            yield f"{records.name} holds {offer.description}. To import them, pass {flag}."
         if records.likely_shared:
             columns = listed(records.likely_shared)
-            yield f"{records.name}: --shared-columns would link the items that share a value of {columns}."
+            yield f"{records.name}: to link the items that share a value of {columns}, pass --shared-columns."
+    taken = set(plan.held.ids) if plan.whole.assigned.renamed else set()
+    for records in plan.whole.sources:
+        if taken.issuperset(records.ids) and not any((*records.titles, *records.texts, *records.images)):
+            yield (
+                f"Every id in {records.name} is in the project already, yet its rows become new items. If it "
+                "holds scores or answers for the items that are there, import it as --hints or --labels."
+            )
     for sheet in plan.incoming.sheets:
         records = sheet.records
         yield from (f"{records.name}, {records.unit} {line}: {cause}." for line, cause in records.refused)

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from sigmasearch import formats
 from sigmasearch.errors import InputError
 from sigmasearch.project.answers import FULL_TEXT, SCREENING, Stage
 
@@ -41,17 +43,27 @@ class FileToImport:
             )
         if self.decisions and self.all_decided:
             raise InputError(f"{self.name}: take its own decisions, or give one for all of it, but not both.")
-        if self.likely_role in ("edges", "vectors", "hints") and (self.decisions or self.all_decided):
+        if (self.decisions or self.all_decided) and self.likely_role in ("edges", "vectors", "hints"):
             raise InputError(f"{self.name} holds {self.likely_role}, so it cannot bring decisions.")
 
     @property
     def name(self) -> str:
         return Path(self.path).name if isinstance(self.path, str | os.PathLike) else ""
 
-    @property
+    @cached_property
     def likely_role(self) -> Role:
-        """Before the file is read. What is taken for records may yet turn out to list links."""
-        return self.role or ("vectors" if self.name.lower().endswith(".npy") else "records")
+        """What is taken for records may yet turn out to list links."""
+        return self.role or ("vectors" if self._holds_vectors() else "records")
+
+    def _holds_vectors(self) -> bool:
+        """An .npz file may hold links instead, as a square matrix or beside other arrays."""
+        if not self.name.lower().endswith(".npz"):
+            return self.name.lower().endswith(".npy")
+        try:
+            rows, width = formats.read_vectors(self.path).shape
+        except InputError:
+            return False
+        return bool(rows != width)
 
     @property
     def all_options(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Bring records, links, vectors, hints and earlier decisions into a project: all of them, or none."""
 
+import shutil
 import uuid
 from contextlib import suppress
 from typing import Any
@@ -44,6 +45,8 @@ def run_import(
                     summary = _write(Viewer(store, log, reviewer), plan, pictures, key)
                 if dry_run:
                     raise _RollBackError
+    if plan.vectors and not dry_run:
+        shutil.rmtree(plan.held.unsaved_embeddings, ignore_errors=True)
     return summary
 
 

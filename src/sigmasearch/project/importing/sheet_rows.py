@@ -133,7 +133,10 @@ def _settled_as_a_column(log: Ledger, sheet: Sheet, votes: list[Vote]) -> list[V
             cells[str(number)], cells.lines[str(number)] = vote.answer, sheet.records.lines[vote.row]
     if answers.kind == "number":
         cells.decimal = sheet.decimal
-        values = {number: repr(value) for number, value in formats.parse_values(cells).items()}
+        try:
+            values = {number: repr(value) for number, value in formats.parse_values(cells).items()}
+        except InputError as error:
+            raise InputError(f"{error} Where there is no value, write skip. Nothing was recorded.") from None
     else:
         values = {number: cells[number] for number in _meaningful(cells)}
     return [

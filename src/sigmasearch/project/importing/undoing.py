@@ -53,9 +53,7 @@ class UndoingImports(OpenProject):
             earlier = [each for each in standing if each.number < line.number and _changes_items(each)]
             left = earlier[-1].detail["records"] if _changes_items(line) else log.grouping.records
             later = [each for each in log.lines[line.number :] if each.number not in log.void]
-            about_its_records = [
-                each for each in later if max(each.position, each.detail.get("into", -1)) >= left
-            ]
+            about_its_records = [each for each in later if each.is_about_records_from(left)]
             if not force:
                 _check_no_work_is_lost(log, line, about_its_records)
             ids = {each.position: store.tables.id(each.position) for each in about_its_records}

@@ -49,9 +49,7 @@ def plan_vectors(
     if contents and (text_model or image_model or (is_bare and pictures and not vectors)):
         if dry_run:
             return NewVectors(None, positions, note="A model will make a vector for each new record.")
-        vectors = (
-            _of_texts(contents, text_model) if text_model else _of_pictures(pictures, contents, image_model)
-        )
+        vectors = _of_texts(contents, held) if text_model else _of_pictures(pictures, contents, image_model)
     if vectors or contents:
         _check_fit(vectors, held, len(whole.ids))
     return vectors
@@ -65,12 +63,13 @@ def vectors_of_filled_in(fetched: list[FetchedWork], held: Holdings) -> NewVecto
     filled = [
         each._replace(text=abstracts[each.position]) for each in held.contents if each.position in abstracts
     ]
-    return _of_texts(filled, held.settings.embeddings)
+    return _of_texts(filled, held)
 
 
-def _of_texts(contents: list[Content], model: str) -> NewVectors:
+def _of_texts(contents: list[Content], held: Holdings) -> NewVectors:
     texts = Collection.from_texts([each.text for each in contents], titles=[each.title for each in contents])
-    return NewVectors(with_embeddings(texts, model).vectors, [each.position for each in contents])
+    embedded = with_embeddings(texts, held.settings.embeddings, cache=held.unsaved_embeddings)
+    return NewVectors(embedded.vectors, [each.position for each in contents])
 
 
 def _of_pictures(pictures: Pictures, contents: list[Content], model: str) -> NewVectors:

@@ -9,7 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from sigmasearch.arrays import Indices
 from sigmasearch.project.answers import SCREENING
 from sigmasearch.project.network.graph import ItemGraph, columns_in
-from sigmasearch.project.state.viewer import Viewer, plain_title
+from sigmasearch.project.plain_text import plain_title
+from sigmasearch.project.state.viewer import Viewer
 from sigmasearch.project.views import Cluster, SharedValue
 
 MOST_HOLDERS = 50

@@ -11,7 +11,8 @@ from sigmasearch.arrays import Indices, Vector
 from sigmasearch.formats.link_rows import LinkRows
 from sigmasearch.project.answers import SCREENING, SKIP
 from sigmasearch.project.network.graph import ItemGraph, columns_in
-from sigmasearch.project.state.viewer import Viewer, plain_title
+from sigmasearch.project.plain_text import plain_title
+from sigmasearch.project.state.viewer import Viewer
 from sigmasearch.project.views import LinkedItem, LinkRow, LinkRowList, Neighbourhood
 
 ROWS_SHOWN = 5

@@ -7,7 +7,7 @@ from typing import Any
 
 from sigmasearch import formats
 from sigmasearch.project import files
-from sigmasearch.project.answers import FULL_TEXT, NO, NOT_RETRIEVED, SCREENING, SKIP, YES, Stage
+from sigmasearch.project.answers import FULL_TEXT, FULL_TEXT_ANSWERS, SCREENING, SKIP, Stage
 from sigmasearch.project.base import OpenProject
 from sigmasearch.project.files import PathLike
 from sigmasearch.project.importing.request import FileToImport
@@ -76,7 +76,7 @@ class Exchanging(OpenProject):
             as_of, answers = stamp(log, stage), log.settings.answers.choices(log.settings.classes)
         items = self.assigner.deal(count, reviewer, stage, leases.BATCH_SECONDS)
         if items:
-            answers = (YES, NO, NOT_RETRIEVED) if stage == FULL_TEXT else answers
+            answers = FULL_TEXT_ANSWERS if stage == FULL_TEXT else answers
             choices = {"decision": [*answers, SKIP]} if answers else {}
             for warning in formats.write_table(path, batch_table(items, as_of), choices=choices):
                 warnings.warn(warning, stacklevel=2)

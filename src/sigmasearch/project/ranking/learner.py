@@ -4,7 +4,6 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from sigmasearch.collection.cache import ArrayCache
@@ -23,9 +22,8 @@ _REVISION = re.compile("[0-9a-f]{32}")
 class Learner:
     """Takes items by their record's position, and answers in their stored form. One thread at a time."""
 
-    def __init__(self, store: Store, cache_folder: Path) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._cache_folder = cache_folder
         self._items: Collection | None = None
         self._revision = self._design = ""
         self._told: dict[int, str] = {}
@@ -187,8 +185,8 @@ class Learner:
     def _cache(self, revision: str) -> ArrayCache:
         """The cache for this content. Those for any other content are removed."""
         with suppress(OSError):
-            for folder in self._cache_folder.iterdir():
+            for folder in self._store.cache_folder.iterdir():
                 if folder.name != revision and _REVISION.fullmatch(folder.name):
                     shutil.rmtree(folder, ignore_errors=True)
         # A project may come from someone else, so its revision is not trusted as a path.
-        return ArrayCache(self._cache_folder / revision if _REVISION.fullmatch(revision) else None)
+        return ArrayCache(self._store.cache_folder / revision if _REVISION.fullmatch(revision) else None)

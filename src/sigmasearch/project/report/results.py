@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sigmasearch.phrases import percent_range
 from sigmasearch.project.output.counts import RECENT
 from sigmasearch.project.report.charts import Curve, histogram, line_chart
 from sigmasearch.project.report.facts import Facts
@@ -70,8 +71,7 @@ def _shares(facts: Facts) -> list[Markup]:
         rows.append([name, facts.status.counts[name], "" if estimate is None else f"{estimate:.1%}"])
         if audited:
             share = audited[place]
-            low, high = np.floor(1000 * share.low + 1e-9) / 10, np.ceil(1000 * share.high - 1e-9) / 10
-            rows[-1] += [f"{share.estimate:.1%}", f"{low:.1f}% to {high:.1f}%"]
+            rows[-1] += [f"{share.estimate:.1%}", percent_range(share.low, share.high)]
     header = [
         "Class",
         "Judged",

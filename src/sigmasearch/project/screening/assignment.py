@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sigmasearch.errors import InputError
@@ -67,9 +66,8 @@ class _Offer(NamedTuple):
 
 
 class Assigner:
-    def __init__(self, store: Store, cache_folder: Path) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._cache_folder = cache_folder
         self._learner: Learner | None = None
         self._model_lock = threading.RLock()
         self._waiting: list[None] = []  # One entry per caller that needs the model now.
@@ -167,7 +165,7 @@ class Assigner:
         if self._learner is None:
             from sigmasearch.project.ranking.learner import Learner
 
-            self._learner = Learner(self._store, self._cache_folder)
+            self._learner = Learner(self._store)
         self._learner.catch_up(state)
         return self._learner
 

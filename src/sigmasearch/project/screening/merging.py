@@ -8,10 +8,11 @@ from sigmasearch.errors import InputError
 from sigmasearch.project.answers import FULL_TEXT, SCREENING
 from sigmasearch.project.base import OpenProject, page
 from sigmasearch.project.contents import standard_rows
+from sigmasearch.project.plain_text import plain_title, without_markup
 from sigmasearch.project.screening.joining import Joining
 from sigmasearch.project.state.grouping import Grouping
 from sigmasearch.project.state.ledger import Ledger
-from sigmasearch.project.state.viewer import Viewer, plain_title, without_markup
+from sigmasearch.project.state.viewer import Viewer
 from sigmasearch.project.views import DuplicateGroup, DuplicateList, MergeOutcome, NearMatch, RecordSummary
 
 DuplicateKind = Literal["proposed", "merged", "doubtful", "apart"]

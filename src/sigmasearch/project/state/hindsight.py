@@ -22,7 +22,7 @@ def void_lines(lines: Sequence[Line]) -> set[int]:
     for undoing in (line for line in lines if line.kind == "withdraw"):
         entry, left = undoing.detail["undoes"], undoing.detail["records"]
         for line in lines[entry - 1 : undoing.number - 1]:
-            about_its_records = max(line.position, line.detail.get("into", -1)) >= left
+            about_its_records = line.is_about_records_from(left)
             if line.number == entry or line.detail.get("import") == entry or about_its_records:
                 void.add(line.number)
     return void

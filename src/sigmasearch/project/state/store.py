@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from sigmasearch.project.contents import SourceFile
 from sigmasearch.project.state.ledger import Ledger, only_add
@@ -14,8 +15,10 @@ from sigmasearch.project.storage.tables import Proposal, Tables
 
 
 class Store:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, cache_folder: Path) -> None:
         self.database = database
+        self.cache_folder = cache_folder
+        """For whatever is derived from the records and kept outside the file."""
         self.tables = Tables(database)
         self.leases = Leases(database)
         self.append = partial(append_line, database)

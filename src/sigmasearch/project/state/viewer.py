@@ -4,26 +4,18 @@ With two screeners, an item that has no decision yet shows other people's answer
 to those who have answered it themselves.
 """
 
-import html
-import re
 from collections.abc import Iterable
 
 from sigmasearch.collection.duplicates.fields import best_fields
 from sigmasearch.formats import standard
 from sigmasearch.project.answers import FULL_TEXT, SCREENING
 from sigmasearch.project.contents import OPENALEX, Content, best_content, fields_of, fullness, standard_rows
+from sigmasearch.project.plain_text import plain_title, without_markup
 from sigmasearch.project.state.ledger import JUDGEMENTS, Ledger
 from sigmasearch.project.state.opinions import NO_CASE, Case
 from sigmasearch.project.state.store import Store
 from sigmasearch.project.storage.log import Line
 from sigmasearch.project.views import Entry, Item
-
-# The markup that publishers leave in abstracts. Any other "<" is text, as in "p <b and q> c".
-_BLOCK_TAGS = re.compile(
-    r"(?i)\s*</?(?:jats:)?(?:p|sec|title|h[1-6]|br|div|list|list-item|li|ul|ol)\s*/?>\s*"
-)
-_INLINE_TAGS = re.compile(r"(?i)</?(?:jats:)?(?:i|b|u|em|strong|italic|bold|underline|sub|sup|inf|scp?)>")
-_TITLE_TAGS = re.compile(r"(?i)</?(?:jats:)?(?:i|em|italic|sub|sup|inf|scp?)>")
 
 
 class Viewer:
@@ -189,12 +181,3 @@ class Viewer:
             if later.kind == "withdraw" and str(line.position) in later.detail["ids"]:
                 return str(later.detail["ids"][str(line.position)])
         return self.store.tables.heading(line.position)[0]
-
-
-def plain_title(title: str) -> str:
-    return _TITLE_TAGS.sub("", title)
-
-
-def without_markup(text: str) -> str:
-    plain = _INLINE_TAGS.sub("", re.sub("\0+", "\n\n", _BLOCK_TAGS.sub("\0", text)))
-    return text if plain == text else html.unescape(plain).strip()

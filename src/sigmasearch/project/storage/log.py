@@ -24,6 +24,10 @@ class Line(NamedTuple):
     detail: dict[str, Any]
     request: str | None
 
+    def is_about_records_from(self, position: int) -> bool:
+        """Whether it speaks of the record at this position or of any later one."""
+        return bool(max(self.position, self.detail.get("into", -1)) >= position)
+
 
 def read_lines(database: Database, first: int) -> list[Line]:
     """The lines from the number `first` on."""

@@ -1,10 +1,10 @@
 """Files to take away."""
 
 from functools import partial
-from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from sigmasearch.project.files import ExportFormat
 from sigmasearch.web.api.bodies import Viewer
 from sigmasearch.web.api.files import DOWNLOAD, named_file, written_file
 from sigmasearch.web.workspace import CurrentProject
@@ -15,7 +15,7 @@ router = APIRouter(tags=["downloads"])
 @router.get("/export", response_class=Response, responses=DOWNLOAD)
 def export(
     project: CurrentProject,
-    format: Literal["csv", "tsv", "xlsx", "ris", "parquet", "jsonl"] = "csv",
+    format: ExportFormat = "csv",
     relevant_only: bool = False,
     viewer: Viewer = "",
 ) -> Response:

@@ -1,9 +1,8 @@
 """Records that are, or may be, the same work."""
 
-from typing import Literal
-
 from fastapi import APIRouter
 
+from sigmasearch.project.screening.merging import DuplicateKind
 from sigmasearch.project.views import DuplicateList, MergeOutcome, NearMatch
 from sigmasearch.web.api.bodies import Forceable, Limit, Offset, Viewer
 from sigmasearch.web.workspace import CurrentProject
@@ -27,7 +26,7 @@ class NotSame(Forceable):
 @router.get("/duplicates")
 def duplicates(
     project: CurrentProject,
-    kind: Literal["proposed", "merged", "doubtful", "apart"] = "proposed",
+    kind: DuplicateKind = "proposed",
     limit: Limit = 50,
     offset: Offset = 0,
     viewer: Viewer = "",

@@ -3,14 +3,13 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from sigmasearch.project.screening.full_text import LARGEST_PDF
 from sigmasearch.project.views import Item
 from sigmasearch.web.api.bodies import RAW_BODY, Viewer
 from sigmasearch.web.api.files import named_file
 from sigmasearch.web.workspace import CurrentProject
 
 router = APIRouter(tags=["full texts"])
-
-MAX_PDF_BYTES = 100_000_000
 
 
 @router.get("/full-texts")
@@ -35,8 +34,8 @@ async def attach_pdf(
     data = bytearray()
     async for chunk in request.stream():
         data += chunk
-        if len(data) > MAX_PDF_BYTES:
-            raise HTTPException(413, f"A PDF may hold at most {MAX_PDF_BYTES / 1e6:g} MB.")
+        if len(data) > LARGEST_PDF:
+            raise HTTPException(413, f"A PDF may hold at most {LARGEST_PDF / 1e6:g} MB.")
     await run_in_threadpool(project.attach_pdf, id, bytes(data), name, reviewer=reviewer)
 
 

@@ -19,16 +19,9 @@ import {
 import { count, plural, shorten } from "../lib/format.js";
 import { byReviewer, joined } from "./item.js";
 import { problemBox } from "./problem.js";
-import { inPageWords, optionLabel, readingOptions } from "./reading-options.js";
+import { inPageWords, optionLabel, readingOptions, ROLES } from "./reading-options.js";
 
-const ROLES = [
-  ["records", "Items to judge"],
-  ["edges", "Links between items"],
-  ["vectors", "Vectors of the items"],
-  ["labels", "Earlier decisions"],
-  ["hints", "Outside scores (hints)"],
-  ["named", "Images a table names"],
-];
+const ROLE_CHOICES = [...Object.entries(ROLES), ["named", "Images a table names"]];
 const WHOLE_FILE = [
   ["", "Not judged yet"],
   ["yes screening", "Relevant"],
@@ -64,7 +57,7 @@ export class FileReading {
   constructor(name, onChange) {
     this.name = name;
     this.onChange = onChange;
-    this.role = select(ROLES, "records", {
+    this.role = select(ROLE_CHOICES, "records", {
       "aria-label": `What ${name} holds`,
       onchange: () => {
         this.#chosenRole = this.role.value;

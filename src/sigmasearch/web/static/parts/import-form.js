@@ -8,6 +8,8 @@ import { filePicker } from "./file-picker.js";
 import { importPreview } from "./import-report.js";
 import { problemBox, reportProblem } from "./problem.js";
 
+const UNFIT_SETTINGS = 422;
+
 /**
  * Posts the files and `extra()` to `path`. `between` goes between the files and their preview.
  * `onPreview` is given what each file was taken for.
@@ -37,8 +39,12 @@ export function importForm({ title, between, submit, path, extra = () => ({}), o
       const found = await waitFor(asked, "Reading the files…");
       if (change === changes) showPreview(uploads, found);
     } catch (error) {
-      if (change === changes)
-        put(outcome, problemBox("The files could not be read.", error.message, button("Try again", preview)));
+      if (change !== changes) return;
+      const box =
+        error.status === UNFIT_SETTINGS
+          ? problemBox("First correct what you entered above.", error.message)
+          : problemBox("The files could not be read.", error.message, button("Try again", preview));
+      put(outcome, box).classList.remove("outdated");
     }
   });
 

@@ -77,11 +77,12 @@ const GROUPS = {
 };
 const OPTIONS = new Map(Object.values(GROUPS).flatMap(Object.entries));
 const FLAG =
-  /(?:([Pp])ass )?\B--(no-)?([a-z-]+)(?: (NAME|CHARACTER|count|amount|log|size|drop|keep|[.,])(?=\W|$))?/g;
-const ROLES = {
-  "as-records": "Items to judge",
-  vectors: "Vectors of the items",
+  /(?:([Pp])ass )?\B--(no-)?([a-z-]+)(?: (NAME|CHARACTER|count|amount|log|size|drop|keep|[.,])(?=\W|$)| ("[^"]*"))?/g;
+/** What a file can hold, by the role that the server knows it under. */
+export const ROLES = {
+  records: "Items to judge",
   edges: "Links between items",
+  vectors: "Vectors of the items",
   labels: "Earlier decisions",
   hints: "Outside scores (hints)",
 };
@@ -92,10 +93,12 @@ export const optionLabel = (name) => OPTIONS.get(name)?.label ?? name;
 
 /** A reader's message with each command-line flag replaced by the name of its field on this page. */
 export const inPageWords = (message) =>
-  message.replace(FLAG, (whole, pass, negated, flag, value) => {
+  message.replace(FLAG, (whole, pass, negated, flag, value, quoted) => {
     const option = OPTIONS.get(optionOf(flag));
-    if (!option) return Object.hasOwn(ROLES, flag) ? `“${ROLES[flag]}”` : whole;
-    const chosen = option.choices?.find(([each]) => each === (value ?? String(!negated)))?.[1];
+    const role = flag === "as-records" ? "records" : flag;
+    if (!option) return Object.hasOwn(ROLES, role) ? `“${ROLES[role]}”` : whole;
+    const chosen =
+      quoted?.slice(1, -1) ?? option.choices?.find(([each]) => each === (value ?? String(!negated)))?.[1];
     return `${{ P: "Set ", p: "set " }[pass] ?? ""}“${option.label}”${chosen ? ` to “${chosen}”` : ""}`;
   });
 

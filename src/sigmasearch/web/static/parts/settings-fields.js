@@ -21,6 +21,12 @@ export function linesField(label, initial = []) {
   return { node, value: () => tidied(value().split("\n")) };
 }
 
+/** A project needs two classes or more, so a single line is taken apart at its commas. */
+export function classesField() {
+  const { node, value } = linesField("Classes");
+  return { node, value: () => (value().length === 1 ? tidied(value()[0].split(",")) : value()) };
+}
+
 export function wordsField(label, initial = []) {
   const { node, value } = textField(
     label,

@@ -57,7 +57,9 @@ function outgoingCard() {
 }
 
 function receipt(name, { entries, unchanged, notes, stale, problems }) {
+  const isBlank = entries.length + unchanged + notes + stale + problems.length === 0;
   const remarks = [
+    isBlank && "It has nothing in the column “decision”. Put the answers there, and bring it back again.",
     unchanged > 0 && `${plural(unchanged, "row")} said what the project had already.`,
     notes > 0 && `${plural(notes, "note")} came without an answer.`,
     stale > 0 && `${plural(stale, "unedited row")} had been changed in the project since, which stands.`,
@@ -67,10 +69,10 @@ function receipt(name, { entries, unchanged, notes, stale, problems }) {
   ];
   return el(
     "div",
-    { class: `callout stack ${problems.length ? "tone-maybe" : "tone-yes"}`, role: "status" },
+    { class: `callout stack ${problems.length || isBlank ? "tone-maybe" : "tone-yes"}`, role: "status" },
     strong(`Recorded ${plural(entries.length, "answer")} from `, el("bdi", {}, name), "."),
     remarks.filter(Boolean).map((remark) => paragraph(remark)),
-    paragraph("Take the next batch above, or see the ", link("progress", "progress"), "."),
+    !isBlank && paragraph("Take the next batch above, or see the ", link("progress", "progress"), "."),
   );
 }
 

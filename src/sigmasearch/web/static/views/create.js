@@ -4,9 +4,9 @@ import { card, el, folded, option, page, put } from "../lib/dom.js";
 import { goTo, session } from "../lib/session.js";
 import { importForm } from "../parts/import-form.js";
 import {
+  classesField,
   criteriaField,
   fullTextField,
-  linesField,
   queryField,
   screenersField,
   switchField,
@@ -24,7 +24,7 @@ const GOALS = [
 
 export function createView(root) {
   const fields = {
-    classes: linesField("Classes"),
+    classes: classesField(),
     criteria: criteriaField(),
     query: queryField(),
     screeners: screenersField(1),
