@@ -143,6 +143,12 @@ def test_sparse_vectors(tmp_path):
     assert items.ids == ["0", "1"] and (items.vectors != counts).nnz == 0
 
 
+@pytest.mark.parametrize(("other", "scores"), [("0.5", [0.85, 0.125, 0.5]), ("50", [85, 12.5, 50])])
+def test_a_hint_may_be_a_percentage(saved, other, scores):
+    path = saved(f'id,title,judge\na,Cats,85%\nb,Dogs,"12,5 %"\nc,Owls,{other}\n')
+    assert read(path, hint_column="judge").hints["judge"].tolist() == scores
+
+
 def test_a_hint_is_neither_a_feature_nor_a_label(saved):
     path = saved("id,size,risk,judge\na,1,0.9,yes\nb,2,,no\nc,4,0.1,maybe\n")
     items = read(path, hint_column=["risk", "judge"])

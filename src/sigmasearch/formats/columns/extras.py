@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from sigmasearch.arrays import Vector
 from sigmasearch.errors import InputError
@@ -29,6 +30,7 @@ def read_hints(table: Table) -> dict[str, Vector]:
         if names.called([column], table.options.label_column):
             raise InputError(f"The column {shown(column)} holds the labels, so it cannot be a hint.")
         scores, cells = table_numbers(table, column), table.text(column)
+        _add_percentages(scores, cells)
         for row in np.flatnonzero(~np.isfinite(scores) & ~is_missing(cells).to_numpy()).tolist():
             try:
                 scores[row] = _SCORES.get(parse_decision(cells[row])[0] or "", np.nan)
@@ -41,6 +43,13 @@ def read_hints(table: Table) -> dict[str, Vector]:
             raise InputError(f"{table.name}: the hint column {shown(column)} has no score in any row.")
         hints[name] = scores
     return hints
+
+
+def _add_percentages(scores: Vector, cells: pl.Series) -> None:
+    """85% is 0.85, unless other cells show that the column's scale goes past 1."""
+    numbers = cells.str.extract(r"^([0-9]+(?:[.,][0-9]+)?)\s*%$").str.replace(",", ".").cast(pl.Float64)
+    given = numbers.is_not_null().to_numpy()
+    scores[given] = numbers.drop_nulls().to_numpy() / (1 if (scores > 1).any() else 100)
 
 
 def shared_values(cells: Sequence[str]) -> list[list[str]]:

@@ -182,6 +182,12 @@ def exported(columns: Iterable[str]) -> list[str]:
     return found if any(pair <= folded for pair in marks) else []
 
 
+def is_ours(columns: Iterable[str]) -> bool:
+    """Whether a project wrote this table, as an export or a batch."""
+    columns = list(columns)
+    return bool(exported(columns)) or columns[:3] == ["id", "decision", "note"]
+
+
 def matching(columns: Iterable[str], names: Iterable[str]) -> list[str]:
     """The columns that go by any of the names, best name first."""
     order = {name: rank for rank, name in reversed(list(enumerate(names)))}

@@ -90,7 +90,8 @@ def require_content(sources: Sequence[Records]) -> None:
                 )
             message = (
                 f"{source.name}: found no title, text or features to learn from among {listed(unused, 30)}. "
-                f"Name a column with {flag('text_column', 'NAME')} or {flag('feature_columns', 'NAME')}."
+                f"Name a column with {flag('text_column', 'NAME')} or {flag('feature_columns', 'NAME')}, "
+                f"or add {flag('vectors', 'FILE')} or {flag('edges', 'FILE')}."
             )
             raise ColumnChoiceError(message, source.name, "text_column", unused)
 

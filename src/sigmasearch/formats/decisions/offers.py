@@ -102,9 +102,7 @@ def read_decisions(
 
 def is_decision_sheet(records: Records) -> bool:
     """Whether the rows only speak of records that came from elsewhere, as our batches and exports do."""
-    if names.exported(records.fields):
-        return True
-    if list(records.fields)[:3] == ["id", "decision", "note"]:
+    if names.is_ours(records.fields):
         return True
     # Beside a title and a year, a further column is a screener's own, and nothing to learn from.
     has_features = bool(records.feature_columns) and not {"title", "year"} <= records.columns.keys()

@@ -41,7 +41,7 @@ def candidates_of(
 
 def is_ours(sheet: Records) -> bool:
     """Whether a project wrote it, as an export or a batch. Then its ids are a project's, and not as typed."""
-    return bool(names.exported(sheet.fields)) or list(sheet.fields)[:3] == ["id", "decision", "note"]
+    return names.is_ours(sheet.fields)
 
 
 def describes_its_rows(sheet: Records) -> bool:
