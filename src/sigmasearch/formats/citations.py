@@ -24,6 +24,7 @@ Sources = Sequence[tuple[Fields, Mapping[str, str]]]
 
 NAME = "references"
 
+_LISTS_AT_ONCE = 2_000
 _TITLE_START = 20  # Letters. A shorter title could be any work's.
 _WORK_ID = r"^(?:https?://(?:www\.)?(?:openalex|lens)\.org/)?(W\d+|PMID \d+|\d{3}(?:-\d{3}){3}-\d\d[\dX])$"
 # Web of Science: "Allen JP, 1986, J ROOFS, V83, P8589".
@@ -70,27 +71,31 @@ def resolve_references(sources: Sources) -> pl.DataFrame | None:
     lists = [cited_works(fields, roles) for fields, roles in sources]
     if not any(map(any, lists)):
         return None
-    listed = _one_reference_a_row(pl.Series("text", [cell for part in lists for cell in part], pl.String))
-    texts, which = numbered(listed["text"])
-    return listed.hstack(_resolved(_reference_keys(texts), _record_keys(sources))[which])
+    pieces = _one_piece_a_row([cell for part in lists for cell in part])
+    texts, which = numbered(pieces["text"])
+    distinct = texts.str.strip_chars().to_frame().with_row_index("reference")
+    # A piece without a digit is one of several authors.
+    cited = distinct.filter(pl.col("text").str.contains("[0-9]"))
+    resolved = _resolved(_reference_keys(cited), _record_keys(sources))
+    found = distinct.join(resolved, on="reference", how="left", maintain_order="left").drop("reference")
+    return pieces.select("citing").hstack(found[which]).drop_nulls("work")
 
 
-def _one_reference_a_row(cells: pl.Series) -> pl.DataFrame:
-    # A semicolon without a space may be part of a DOI. A piece without a digit is one of several authors.
-    pieces = cells.str.replace_all(r"[|\n]", "; ").str.split("; ")
-    listed = pieces.to_frame().with_row_index("citing").explode("text")
-    return listed.filter(pl.col("text").str.contains("[0-9]")).with_columns(pl.col("text").str.strip_chars())
+def _one_piece_a_row(cells: Sequence[str]) -> pl.DataFrame:
+    def split(batch: Sequence[str]) -> pl.Series:
+        # A semicolon without a space may be part of a DOI. Given a string, Polars would leave a copy in it.
+        lists = [cell.encode(errors="replace").replace(b"|", b"; ").replace(b"\n", b"; ") for cell in batch]
+        return pl.Series("text", lists).cast(pl.String).str.split("; ")
+
+    starts = range(0, len(cells), _LISTS_AT_ONCE)
+    pieces = pl.concat(split(cells[start : start + _LISTS_AT_ONCE]) for start in starts)
+    return pieces.to_frame().with_row_index("citing").explode("text").drop_nulls()
 
 
-def _reference_keys(texts: pl.Series) -> pl.DataFrame:
+def _reference_keys(cited: pl.DataFrame) -> pl.DataFrame:
     """For each distinct reference, in any order, its position, its `_KEYS`, and what follows its authors."""
     text = pl.col("text")
-    frame = (
-        texts.to_frame()
-        .with_row_index("reference")
-        .with_columns(id=text.str.extract(_WORK_ID))
-        .with_columns(pmid="id")
-    )
+    frame = cited.with_columns(id=text.str.extract(_WORK_ID)).with_columns(pmid="id")
     by_id, spelled = frame.filter(pl.col("id").is_not_null()), frame.filter(pl.col("id").is_null()).lazy()
     is_short = text.str.contains(r"^[^,]*, [0-9]{4}, ")
     name = _family_name(plain_words(text.str.extract(r"^([^,]*)")))
@@ -148,30 +153,32 @@ def _key(*parts: pl.Expr) -> pl.Expr:
     return pl.concat_str(parts, separator=" ")
 
 
+def _holders(records: pl.DataFrame, key: str) -> pl.DataFrame:
+    """The records that can be cited by one of the `_KEYS`: of several copies, the first."""
+    holders = records.filter(pl.col(key).is_not_null())
+    if key not in ("id", "pmid"):  # A supplement's abstracts share a DOI, and some share a page.
+        is_one_work = pl.col("whole_title").str.head(_TITLE_START).drop_nulls().n_unique().over(key) <= 1
+        holders = holders.filter(is_one_work)
+    if key == "title":  # The year of printing may be given for the year online, or the reverse.
+        titles = (_key(pl.col("year") + shift, pl.col("title")) for shift in (0, -1, 1))
+        holders = pl.concat(holders.with_columns(title=title) for title in titles)
+    firsts = holders.unique([key, "whole_title"], keep="first", maintain_order=True)
+    return firsts.select("record", "whole_title", key)
+
+
 def _resolved(keys: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
     """For each reference, the record that it cites, if any, and a number for the work in either case."""
-    found = []
+    best = records.select(reference=pl.col("record"), record=pl.col("record")).clear()
     for key in _KEYS:
-        holders = records.filter(pl.col(key).is_not_null())
-        if key not in ("id", "pmid"):  # A supplement's abstracts share a DOI, and some share a page.
-            is_one_work = pl.col("whole_title").str.head(_TITLE_START).drop_nulls().n_unique().over(key) <= 1
-            holders = holders.filter(is_one_work)
-        if key == "title":  # The year of printing may be given for the year online, or the reverse.
-            start = pl.col("title")
-            years = (holders.with_columns(title=_key(pl.col("year") + shift, start)) for shift in (0, -1, 1))
-            holders = pl.concat(years)
-        holders = holders.unique([key, "whole_title"], keep="first", maintain_order=True)
-        fits = keys.select("reference", "rest", key).join(
-            holders.select("record", "whole_title", key), on=key
-        )
+        fits = keys.select("reference", "rest", key).join(_holders(records, key), on=key)
+        fits = fits.join(best, on="reference", how="anti")
         if key == "title":
             fits = fits.filter(_letters(pl.col("rest")).str.starts_with(pl.col("whole_title")))
-        longest_first = fits.sort(
-            pl.col("whole_title").str.len_bytes(), -pl.col("record").cast(pl.Int64), descending=True
+        longest_first = fits.sort(pl.col("whole_title").str.len_bytes(), "record", descending=[True, False])
+        best = pl.concat(
+            [best, longest_first.select("reference", "record").unique("reference", keep="first")]
         )
-        found.append(longest_first.select("reference", "record"))
-    best = pl.concat(found).unique("reference", keep="first")
     resolved = keys.join(best, on="reference", how="left").sort("reference")
     names = pl.coalesce(pl.format("record {}", "record"), "id", "place", "doi", "rest", "text")
     _, works = numbered(resolved.select(names).to_series())
-    return resolved.select("record", work=pl.Series(works))
+    return resolved.select("reference", "record", work=pl.Series(works))

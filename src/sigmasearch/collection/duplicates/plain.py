@@ -71,7 +71,11 @@ def plain_frame(references: Sequence[Reference]) -> pl.DataFrame:
 
 def plain_words(cells: pl.Expr) -> pl.Expr:
     """Lower-case words in any script, set off by single spaces."""
-    letters = cells.str.normalize("NFKD").str.to_lowercase().str.replace_all(_MARKUP, "")
+    # Normalising takes longer than all the rest, and changes nothing in ASCII.
+    accented = pl.when(cells.str.len_bytes() > cells.str.len_chars()).then(cells)
+    letters = (
+        pl.coalesce(accented.str.normalize("NFKD"), cells).str.to_lowercase().str.replace_all(_MARKUP, "")
+    )
     spelled = letters.str.replace_many(_GREEK | _LETTERS)
     return spelled.str.replace_all(r"[\W_]{2,}|[\W_--\x20]", " ").str.strip_chars()
 

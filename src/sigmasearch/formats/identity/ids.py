@@ -13,6 +13,9 @@ from sigmasearch.formats.options import shown
 from sigmasearch.formats.parts import Links, Records
 from sigmasearch.formats.standard import bare_pmid
 
+_DOI = re.compile(r"10\.\d[\d.]*(?:/|%2f)\S+")
+_DIGEST_BYTES, _DIGEST_LETTERS = 5, 8  # Base 32 spells five bytes as eight letters.
+
 
 @dataclass(eq=False)
 class Assignment:
@@ -53,8 +56,9 @@ def assign_ids(sources: Sequence[Records], taken: Iterable[str] = ()) -> Assignm
     copies: dict[str, int] = {}
     for source in sources:
         start = len(result.ids)
+        derived = iter(_content_ids(source, [row for row, wanted in enumerate(source.ids) if not wanted]))
         for row, wanted in enumerate(source.ids):
-            item = wanted or _content_id(source, row)
+            item = wanted or next(derived)
             if item in used or (not wanted and item in typed):
                 item = _numbered(item, copies, used, typed)
             used.add(item)
@@ -84,21 +88,24 @@ def _numbered(item: str, copies: dict[str, int], used: Container[str], typed: Co
 
 def _content(source: Records, row: int) -> list[str]:
     """What tells a record from others. Decisions typed beside it later are no part of that."""
-    doi, pmid = (
-        source.fields[source.columns[role]][row] if role in source.columns else "" for role in ("doi", "pmid")
-    )
-    bare_doi = re.search(r"10\.\d[\d.]*(?:/|%2f)\S+", doi.lower())
-    parts = [source.titles[row], source.texts[row], bare_doi[0] if bare_doi else "", bare_pmid(pmid)]
+    roles = source.columns
+    doi = _DOI.search(source.fields[roles["doi"]][row].lower()) if "doi" in roles else None
+    pmid = bare_pmid(source.fields[roles["pmid"]][row]) if "pmid" in roles else ""
+    parts = [source.titles[row], source.texts[row], doi[0] if doi else "", pmid]
     if any(parts):
         return [unicodedata.normalize("NFC", part) for part in parts]
-    columns = [source.columns["image"]] if "image" in source.columns else source.feature_columns
+    columns = [roles["image"]] if "image" in roles else source.feature_columns
     values = sorted(source.fields[column][row] for column in columns)
     if source.vectors is not None:
         values.append(source.vectors[row].tobytes().hex())
     return values or [str(row)]
 
 
-def _content_id(source: Records, row: int) -> str:
-    content = "\x1f".join(filter(None, _content(source, row))).encode(errors="replace")
-    # The letter in front keeps a spreadsheet from reading it as a number or a date.
-    return "r" + base64.b32encode(hashlib.sha256(content).digest()[:5]).decode().lower()
+def _content_ids(source: Records, rows: list[int]) -> list[str]:
+    contents = ("\x1f".join(filter(None, _content(source, row))).encode(errors="replace") for row in rows)
+    digests = b"".join(hashlib.sha256(content).digest()[:_DIGEST_BYTES] for content in contents)
+    letters = base64.b32encode(digests).decode().lower()
+    # The letter in front keeps a spreadsheet from reading an id as a number or a date.
+    return [
+        "r" + letters[start : start + _DIGEST_LETTERS] for start in range(0, len(letters), _DIGEST_LETTERS)
+    ]
