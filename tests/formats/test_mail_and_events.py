@@ -1,14 +1,16 @@
 import mailbox
+from datetime import UTC, datetime
 from email.message import EmailMessage
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from reference_data import DATA, needs_data
 
 from sigmasearch import read
 from sigmasearch.errors import InputError
-from sigmasearch.formats import read_records
+from sigmasearch.formats import read_links, read_records
 
 INPUTS = Path(__file__).parent / "inputs" / "formats"
 
@@ -103,3 +105,35 @@ def test_a_folder_of_messages(saved, tmp_path):
     items = read(tmp_path / "mail")
     assert items.fields["file"] == ["3", "a.eml", "b.EML"] and items.links.nnz == 6
     assert read_records(tmp_path / "mail" / "a.eml").texts == ["It grew."]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024-03-21 14:05",
+        "2024-03-21T14:05:00Z",
+        "2024-03-21T15:05:00.000+01:00",
+        "2024/3/21 14:05:00",
+        "21.03.2024, 14:05",
+        "3/21/2024 2:05 PM",
+        "3/21/2024 2:05:00pm",
+        "21 March 2024 02:05 PM",
+        "21-Mar-2024 2:05:00 PM",
+        "Mar 21, 2024 2:05\u202fPM",
+        "March 21, 2024, 14:05",
+        "Thursday, March 21, 2024 2:05 PM",
+        "Thu, 21 Mar 2024 9:05 AM EST",
+    ],
+)
+def test_a_time_is_the_same_on_the_first_row_and_among_others(cell):
+    expected = datetime(2024, 3, 21, 14, 5, tzinfo=UTC).timestamp()
+    for cells in ([cell, "2024-01-01", ""], ["2024-01-01", cell, ""]):
+        times = read_links(pl.DataFrame({"from": "a", "to": "b", "time": cells})).rows.times
+        assert times[cells.index(cell)] == expected and np.isnan(times[2])
+
+
+@pytest.mark.parametrize("cell", ["21/03/24", "30/02/2024", "21/03/2024 25:00"])
+def test_a_time_that_only_looks_like_the_first_is_refused(cell):
+    frame = pl.DataFrame({"from": "a", "to": "b", "time": ["21/03/2024", cell]})
+    with pytest.raises(InputError, match=r"row 2: .* is not a time"):
+        read(edges=frame, time_column="time")

@@ -1,6 +1,7 @@
 """Dates and times, in the many ways that people and programs write them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -16,39 +17,34 @@ from sigmasearch.formats.table import Table
 DAY = 86_400.0
 _SPREADSHEET_EPOCH = 25_569  # 1 January 1970, in days.
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4})\b,?")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y")
+_COMPACT_DATE = r"^(19|20)\d\d[01]\d[0-3]\d$"
+_CLOCK = re.compile(r"(?:(,? |T)\d\d?:\d\d(:\d\d)?(?:( ?)([AaPp][Mm])|(Z))?)?")
+_HALF_OF_DAY = re.compile(r"(?i)(?<=\d) ?([ap])m\b")
+_YEAR_1000 = datetime(1000, 1, 1, tzinfo=UTC).timestamp()
 
 
 def read_times(table: Table, column: str) -> Vector:
     """Seconds, with NaN for an empty cell. Times without a zone are taken as UTC."""
     cells = table.text(column)
     missing = is_missing(cells).to_numpy()
+    present = cells.filter(~missing)
     numbers = cells.cast(pl.Float64, strict=False).to_numpy()
-    are_dates = cells.filter(~missing).str.contains(r"^(19|20)\d\d[01]\d[0-3]\d$")
-    if (np.isfinite(numbers) | missing).all() and not are_dates.all():
+    if (np.isfinite(numbers) | missing).all() and not present.str.contains(_COMPACT_DATE).all():
         return _as_seconds(table, np.where(missing, np.nan, numbers))
 
-    # Millions of payments need a quicker way than Python's.
-    standard = cells.str.replace(r"^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)Z?$", "$1 $2")
-    for layout in ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"):
-        if standard.head(10).str.to_datetime(layout, strict=False).null_count() == missing[:10].sum():
-            parsed = standard.str.to_datetime(layout, strict=False).dt.epoch("s")
-            if (
-                parsed.null_count() == missing.sum()
-                and standard.filter(~missing).str.contains(r"^\d{4}-").all()
-            ):
-                return parsed.cast(pl.Float64).to_numpy()
-
-    typed = cells.to_list()
-    day_first = _is_day_first(table, typed)
-    seconds = {cell: _parsed_time(cell, day_first) for cell in set(typed)}
-    times = np.array([seconds[cell] for cell in typed])
+    # Millions of payments need a quicker way than Python's, and most are written like the first.
+    day_first = _is_day_first(table, cells)
+    layout = _layout(present[0], day_first) if len(present) else None
+    times = _in_layout(cells, layout) if layout else np.full(len(cells), np.nan)
+    left = np.isnan(times) & ~missing
+    others = cells.filter(left).to_list()
+    seconds = {cell: _parsed_time(cell, day_first) for cell in set(others)}
+    times[left] = [seconds[cell] for cell in others]
     unread = np.isnan(times) & ~missing
     if unread.any() and not table.is_mail:  # Nobody can correct the headers of mail.
         row = int(unread.argmax())
         raise InputError(
-            f"{table.where(row)}: {shown(typed[row])} is not a time. "
+            f"{table.where(row)}: {shown(cells[row])} is not a time. "
             f"Write it like 2024-03-31 14:05, or name another column with {flag('time_column', 'NAME')}."
         )
     return times
@@ -68,36 +64,62 @@ def _as_seconds(table: Table, numbers: Vector) -> Vector:
     return numbers
 
 
-def _is_day_first(table: Table, cells: list[str]) -> bool:
-    dates = [(row, date) for row, cell in enumerate(cells) if (date := _NUMERIC_DATE.match(cell))]
-    if any(int(date[1]) > 12 or date[2] == "." for _, date in dates):
+def _is_day_first(table: Table, cells: pl.Series) -> bool:
+    starts = cells.filter(cells.str.contains(r"^\d\d?[/.-]\d")).str.head(len("31/03/2024 "))
+    dates = [date for start in starts.unique(maintain_order=True) if (date := _NUMERIC_DATE.match(start))]
+    if any(int(date[1]) > 12 or date[2] == "." for date in dates):
         return True
-    doubtful = [row for row, date in dates if int(date[1]) != int(date[3])]
-    if doubtful and not any(int(date[3]) > 12 for _, date in dates) and not table.is_mail:
+    doubtful = [date for date in dates if int(date[1]) != int(date[3])]
+    if doubtful and not any(int(date[3]) > 12 for date in dates) and not table.is_mail:
+        row = cells.str.starts_with(doubtful[0].string).arg_true()[0]
         raise InputError(
-            f"{table.where(doubtful[0])}: {shown(cells[doubtful[0]])} could have the day or the month first. "
+            f"{table.where(row)}: {shown(cells[row])} could have the day or the month first. "
             "Write dates like 2024-03-31."
         )
     return False
 
 
+def _layout(cell: str, day_first: bool) -> str | None:
+    """The format of a date with or without a time of day, as `strptime` takes it."""
+    dates = {
+        r"\d{4}([-/])\d\d?\1\d\d?": r"%Y\1%m\1%d",
+        r"\d\d?([/.-])\d\d?\1\d{4}": r"%d\1%m\1%Y" if day_first else r"%m\1%d\1%Y",
+        r"\d\d?([ -])[A-Za-z]{3}\1\d{4}": r"%d\1%b\1%Y",
+        r"\d\d? [A-Za-z]{4,} \d{4}": "%d %B %Y",
+        r"[A-Za-z]{3} \d\d?, \d{4}": "%b %d, %Y",
+        r"[A-Za-z]{4,} \d\d?, \d{4}": "%B %d, %Y",
+    }
+    for pattern, layout in dates.items():
+        if (date := re.match(pattern, cell)) and (clock := _CLOCK.fullmatch(cell, date.end())):
+            before, seconds, space, half_of_day, zone = clock.groups("")
+            minutes = ":%M:%S" if seconds else ":%M"
+            time = f"%I{minutes}{space}%p" if half_of_day else f"%H{minutes}{zone}"
+            return date.expand(layout) + (before and before + time)
+    return None
+
+
+def _in_layout(cells: pl.Series, layout: str) -> Vector:
+    """NaN for the cells that are written otherwise. Polars would take the 24 of 1/2/24 for a whole year."""
+    times = cells.str.to_datetime(layout, strict=False, cache=False).dt.epoch("s").cast(pl.Float64).to_numpy()
+    return np.where(times >= _YEAR_1000, times, np.nan)
+
+
 def _parsed_time(cell: str, day_first: bool) -> float:
-    if date := _NUMERIC_DATE.match(cell):
-        day, month = (date[1], date[3]) if day_first else (date[3], date[1])
-        cell = f"{date[4]}-{month:0>2}-{day:0>2}{cell[date.end() :]}"
-    for parse in (datetime.fromisoformat, parsedate_to_datetime, _spelled_time):
-        try:
-            time = parse(cell)
-            return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
-        except (ValueError, OverflowError):
-            continue
+    cell = " ".join(cell.split())  # Some programs put a narrow space before PM.
+    layout = _layout(cell, day_first)
+    with suppress(ValueError, OverflowError):
+        time = datetime.strptime(cell, layout) if layout else _standard_time(cell, day_first)
+        return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     return np.nan
 
 
-def _spelled_time(cell: str) -> datetime:
-    for layout in (date + clock for date in _DATES for clock in _CLOCKS):
-        try:
-            return datetime.strptime(cell, layout)
-        except ValueError:
-            continue
-    raise ValueError(cell)
+def _standard_time(cell: str, day_first: bool) -> datetime:
+    """ISO 8601, or a date as in the header of an e-mail. Raises ValueError for anything else."""
+    if date := _NUMERIC_DATE.match(cell):
+        day, month = (date[1], date[3]) if day_first else (date[3], date[1])
+        cell = f"{date[4]}-{month:0>2}-{day:0>2}{cell[date.end() :]}"
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell)
+    time = parsedate_to_datetime(_HALF_OF_DAY.sub("", cell))  # It would take PM for a time zone.
+    half = _HALF_OF_DAY.search(cell)
+    return time.replace(hour=time.hour % 12 + 12 * (half[1] in "Pp")) if half else time
