@@ -82,6 +82,11 @@ def _payments(random, count):
     )
 
 
+def _timed_payments(random, count):
+    times = pl.Series(np.datetime64("2020-01-01", "ms") + random.integers(0, 10**8, count).astype("m8[s]"))
+    return _payments(random, count).with_columns(time=times.dt.strftime("%m/%d/%Y %I:%M %p"))
+
+
 def _write_mailbox(path, random, count):
     dates = (np.datetime64("2020-01-01") + random.integers(0, 10**8, count).astype("m8[s]")).tolist()
     rows = zip(
@@ -277,6 +282,14 @@ CASES = [
         _polars(_payments, "write_csv", quote_style="always"),
         _read_edges,
         _parse(","),
+    ),
+    (
+        "edges, with times, from Windows",
+        "t.csv",
+        FEW_EDGES,
+        _polars(_timed_payments, "write_csv", separator=";", line_terminator="\r\n"),
+        _read_edges,
+        _parse(";"),
     ),
 ]
 
