@@ -146,6 +146,11 @@ class ColumnChoiceError(InputError):
         self.file, self.option, self.candidates = file, option, list(candidates)
 
 
+def choice_error(file: str, option: str, problem: str, choices: Sequence[str]) -> ColumnChoiceError:
+    message = f"{file}: {problem}. Choose from {listed(choices, 30)} with {flag(option, 'NAME')}."
+    return ColumnChoiceError(message, file, option, choices)
+
+
 def flag(option: str, value: str = "") -> str:
     """An option as the command line spells it. In Python it is the keyword of the same name."""
     return f"--{option.replace('_', '-')} {value}".strip()

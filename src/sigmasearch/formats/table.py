@@ -12,7 +12,7 @@ from sigmasearch.errors import InputError
 from sigmasearch.formats import limits
 from sigmasearch.formats.columns.names import fold
 from sigmasearch.formats.conventions import cell_text
-from sigmasearch.formats.options import ColumnChoiceError, Options, flag, listed, shown
+from sigmasearch.formats.options import ColumnChoiceError, Options, choice_error, flag, shown
 from sigmasearch.formats.parts import Refused
 
 
@@ -76,13 +76,7 @@ class Table:
         return close[0]
 
     def choice_error(self, option: str, problem: str, among: Sequence[str] = ()) -> ColumnChoiceError:
-        choices = among or self.columns
-        return ColumnChoiceError(
-            f"{self.name}: {problem}. Choose from {listed(choices, 30)} with {flag(option, 'NAME')}.",
-            self.name,
-            option,
-            choices,
-        )
+        return choice_error(self.name, option, problem, among or self.columns)
 
     def keep(self, rows: Mask) -> None:
         if not rows.all():

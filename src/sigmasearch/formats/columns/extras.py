@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -31,18 +32,24 @@ def read_hints(table: Table) -> dict[str, Vector]:
             raise InputError(f"The column {shown(column)} holds the labels, so it cannot be a hint.")
         scores, cells = table_numbers(table, column), table.text(column)
         _add_percentages(scores, cells)
-        for row in np.flatnonzero(~np.isfinite(scores) & ~is_missing(cells).to_numpy()).tolist():
+        is_worded = ~np.isfinite(scores) & ~is_missing(cells).to_numpy()
+        for row, cell in zip(np.flatnonzero(is_worded).tolist(), cells.filter(is_worded), strict=True):
             try:
-                scores[row] = _SCORES.get(parse_decision(cells[row])[0] or "", np.nan)
+                scores[row] = _answer_score(cell)
             except InputError:
                 raise InputError(
-                    f"{table.where(row)}: the hint {shown(cells[row])} is not a number. "
+                    f"{table.where(row)}: the hint {shown(cell)} is not a number. "
                     "Write a score, yes or no, or leave the cell empty."
                 ) from None
         if np.isnan(scores).all():
             raise InputError(f"{table.name}: the hint column {shown(column)} has no score in any row.")
         hints[name] = scores
     return hints
+
+
+@lru_cache(maxsize=256)
+def _answer_score(cell: str) -> float:
+    return _SCORES.get(parse_decision(cell)[0] or "", np.nan)
 
 
 def _add_percentages(scores: Vector, cells: pl.Series) -> None:

@@ -12,6 +12,7 @@ from sigmasearch.formats.columns import names
 from sigmasearch.formats.columns.numbers import column_numbers
 from sigmasearch.formats.options import Options, shown
 from sigmasearch.formats.table import Table, distinct_names
+from sigmasearch.phrases import counted
 
 SAMPLE_ROWS = 80
 
@@ -134,7 +135,7 @@ def tidy(table: Table, header: Row, skipped: int) -> Table:
     ]
     table.frame = frame = pl.DataFrame(used)
     if skipped:
-        table.notes.append(f"Skipped {skipped:,} {table.unit}{'s' * (skipped > 1)} above the table.")
+        table.notes.append(f"Skipped {counted(skipped, table.unit)} above the table.")
     if not used:
         table.lines = table.lines[:0]
         return table

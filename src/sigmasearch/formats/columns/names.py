@@ -154,8 +154,10 @@ def is_record_name(name: str) -> bool:
 
 
 def is_link_name(name: str) -> bool:
+    if any(map(str.isdigit, name)):
+        return False
     parts = words(name)
-    return (0 < len(parts) <= 4 and not any(map(str.isdigit, name))) and (
+    return 0 < len(parts) <= 4 and (
         not _END_WORDS.isdisjoint(parts) or (len(name) > 1 and fold(name) in WEIGHTS + AMOUNTS)
     )
 

@@ -21,7 +21,7 @@ from sigmasearch.formats.decisions.labels import (
     one_spelling,
 )
 from sigmasearch.formats.decisions.tools import TOOLS, Vote, tool_columns
-from sigmasearch.formats.options import ColumnChoiceError, Options, flag, listed, shown
+from sigmasearch.formats.options import Options, choice_error, listed, shown
 from sigmasearch.formats.parts import Records
 from sigmasearch.formats.standard import Fields
 from sigmasearch.phrases import counted
@@ -59,9 +59,7 @@ def decisions_in(records: Records, name: str) -> Offer:
     offer = _named_offer(records.fields, name)
     if offer is None:
         choices = list(dict.fromkeys([*(each.name for each in find_decisions(records)), *records.fields]))
-        message = f"{records.name}: there is no column {shown(name)}. Choose from {listed(choices, 30)}"
-        option = "label_column"
-        raise ColumnChoiceError(f"{message} with {flag(option, 'NAME')}.", records.name, option, choices)
+        raise choice_error(records.name, "label_column", f"there is no column {shown(name)}", choices)
     return offer
 
 

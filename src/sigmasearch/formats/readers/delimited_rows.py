@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -165,7 +165,7 @@ def _read_irregular(name: str, body: Body, options: Options) -> Rows:
     flat: list[str] = []
     lines: list[int] = []
     short: list[int] = []
-    above: list[str] = []
+    above: Sequence[str] = []
 
     def flush() -> None:
         limits.check_shape(name, len(lines), width)
@@ -173,7 +173,7 @@ def _read_irregular(name: str, body: Body, options: Options) -> Rows:
         flat.clear()
 
     for line, _, cells in parsed:
-        as_read = cells
+        row = cells
         if isinstance(cells, str) or len(cells) != width:
             if not isinstance(cells, str) and not filled(cells):
                 continue
@@ -184,9 +184,9 @@ def _read_irregular(name: str, body: Body, options: Options) -> Rows:
                 continue
             if len(cells) < width:
                 short.append(line)
-            cells = [*cells, *[""] * width][:width]
-        above = as_read  # type: ignore[assignment]
-        flat += cells
+            row = [*cells, *[""] * width][:width]
+        above = cells
+        flat += row
         lines.append(line)
         if len(flat) >= _CHUNK_CELLS:
             flush()
@@ -199,7 +199,7 @@ def _read_irregular(name: str, body: Body, options: Options) -> Rows:
     return rows
 
 
-def _fault(cells: list[str] | str, above: list[str], width: int) -> tuple[str, str] | None:
+def _fault(cells: list[str] | str, above: Sequence[str], width: int) -> tuple[str, str] | None:
     """Why a row does not fit the table, and the fix. Empty cells at the end may be missing or extra."""
     if isinstance(cells, str):
         return cells, 'Close it, and write a quotation mark that is part of the text as ""'

@@ -1,12 +1,10 @@
-"""Open a file, unpack it, and tell its format from its content, since extensions mislead."""
+"""Open a file, unpack it, and refuse it if nothing can read it."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,11 +14,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from sigmasearch.errors import InputError, SigmaSearchError
 from sigmasearch.formats import limits
-from sigmasearch.formats.options import Options, flag
+from sigmasearch.formats.options import Options
+from sigmasearch.formats.readers.decoding import plain_utf8
 from sigmasearch.formats.readers.detection import (
     GRAPH_FORMATS,
     UNREADABLE,
@@ -44,18 +41,7 @@ class File:
 
     @cached_property
     def utf8(self) -> bytes:
-        """The content with Unix line ends, and without the byte-order marks that joining files leaves.
-
-        Most files are in this form already, and are not copied.
-        """
-        data = _as_utf8(self.data, self.name, self.encoding).replace(b"\0", b"")
-        if not data.isascii():
-            data = data.replace(codecs.BOM_UTF8, b"")
-        if b"\r" in data:
-            data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if fenced := re.match(rb"\s*```\w*(?=\n)", data):  # Pasted from a chat or a README.
-            data = data[fenced.end() :].rstrip().removesuffix(b"```")
-        return data
+        return plain_utf8(self.data, self.name, self.encoding)
 
     @cached_property
     def text(self) -> str:
@@ -85,10 +71,14 @@ def opened(source: Any, options: Options) -> Any:
         return path
     file = File(path, read_bytes(path), options.encoding)
     if not file.data or file.data.isspace():
-        raise InputError(f"{file.name} is empty. If it is an export, run the export again.")
+        raise empty_file(file)
     if file.format in UNREADABLE:
         raise InputError(f"{file.name} is {file.format}, which cannot be read. {UNREADABLE[file.format]}")
     return file
+
+
+def empty_file(file: File) -> InputError:
+    return InputError(f"{file.name} is empty. If it is an export, run the export again.")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -116,37 +106,6 @@ def _unpack(name: str, data: bytes, unpacker: Any) -> bytes:
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{name} is damaged or incomplete ({error}). Copy or download it again.") from None
     return unpacked.getvalue()
-
-
-def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
-    encoding = encoding or _detected_encoding(data, name)
-    codec = codecs.lookup(encoding).name
-    if codec == "ascii" and data.isascii():
-        return data
-    text = decode(data, name, encoding)
-    return data if codec in ("utf-8", "utf-8-sig") else text.encode(errors="replace")
-
-
-def _detected_encoding(data: bytes, name: str) -> str:
-    # A single accent on the last line may decide it, but where there is none the start tells enough.
-    size = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)
-    encoding = chardet.detect(data, max_bytes=size, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-    if encoding is None:
-        raise InputError(
-            f"{name} is neither text nor in a known format. If it is text, pass {flag('encoding', 'NAME')}."
-        )
-    return encoding
-
-
-def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    encoding = encoding or _detected_encoding(data, name)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name}, line {line}: the text is not valid {encoding}. Pass {flag('encoding', 'NAME')}."
-        ) from None
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from sigmasearch import progress
 from sigmasearch.errors import InputError
 from sigmasearch.formats.options import Options, flag, listed
 from sigmasearch.formats.parts import Refused
+from sigmasearch.formats.readers.decoding import decode
 from sigmasearch.formats.readers.detection import is_message
-from sigmasearch.formats.readers.files import decode, read_bytes
+from sigmasearch.formats.readers.files import read_bytes
 from sigmasearch.formats.readers.mail import mail_table, message_row
 from sigmasearch.formats.table import Table, text_frame
 

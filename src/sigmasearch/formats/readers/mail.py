@@ -1,6 +1,7 @@
 """Mail, as a mailbox in mbox format or as single messages: one record for each."""
 
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from email import message_from_bytes
 from email.errors import HeaderParseError
@@ -14,8 +15,9 @@ from sigmasearch import progress
 from sigmasearch.errors import InputError
 from sigmasearch.formats import limits
 from sigmasearch.formats.options import Options
+from sigmasearch.formats.readers.decoding import decode
 from sigmasearch.formats.readers.detection import unix_lines
-from sigmasearch.formats.readers.files import File, decode, parsing
+from sigmasearch.formats.readers.files import File, parsing
 from sigmasearch.formats.table import Table, text_frame
 from sigmasearch.phrases import counted
 
@@ -32,7 +34,7 @@ _ROLES = {"id": "message-id", "title": "subject", "text": "body", "authors": "fr
 
 
 def read_mailbox(file: File, options: Options) -> Table:
-    data = unix_lines(file.data).removeprefix(b"\xef\xbb\xbf")
+    data = unix_lines(file.data).removeprefix(BOM_UTF8)
     envelopes = list(_ENVELOPE.finditer(data))
     if not envelopes:
         raise InputError(f"{file.name} starts like a mailbox, but holds no whole message.")
@@ -65,7 +67,7 @@ def mail_table(name: str, kind: str, rows: list[dict[str, str]], options: Option
 
 def message_row(data: bytes, where: str) -> dict[str, str]:
     with parsing(where, "e-mail"):
-        return _row(message_from_bytes(unix_lines(data).removeprefix(b"\xef\xbb\xbf")), where)
+        return _row(message_from_bytes(unix_lines(data).removeprefix(BOM_UTF8)), where)
 
 
 def _is_deleted(headers: dict[str, list[str]]) -> bool:

@@ -16,6 +16,8 @@ from sigmasearch.formats.table import Table
 
 Entry = dict[str, list[str]]
 
+_JOIN = "\0"  # Stands between two lines of one value. Files' own NULs are gone by now.
+
 
 @dataclass(frozen=True, eq=False)
 class Dialect:
@@ -163,9 +165,6 @@ def _runs(text: str, dialect: Dialect) -> Iterator[tuple[int, Entry, bool]]:
         values.append(line[match.end() :].rstrip())
     if entry:
         yield start, entry, True
-
-
-_JOIN = "\0"  # Stands between two lines of one value. Files' own NULs are gone by now.
 
 
 def _is_wrapped_text(match: re.Match[str], line: str) -> bool:

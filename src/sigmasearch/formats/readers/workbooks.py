@@ -3,11 +3,10 @@
 import numpy as np
 import polars as pl
 
-from sigmasearch.errors import InputError
 from sigmasearch.formats.columns import header
 from sigmasearch.formats.conventions import CONTINUED
-from sigmasearch.formats.options import ColumnChoiceError, Options, flag, listed, shown
-from sigmasearch.formats.readers.files import File, parsing
+from sigmasearch.formats.options import Options, choice_error, listed, shown
+from sigmasearch.formats.readers.files import File, empty_file, parsing
 from sigmasearch.formats.readers.workbook_sizes import check_workbook
 from sigmasearch.formats.table import Table
 
@@ -19,21 +18,23 @@ def read_workbook(file: File, expected: header.Expected, options: Options) -> Ta
         check_workbook(file)
         book = fastexcel.read_excel(file.data)
         if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise _sheet_error(file, f"there is no sheet {shown(options.sheet)}", book.sheet_names)
+            raise choice_error(
+                file.name, "sheet", f"there is no sheet {shown(options.sheet)}", book.sheet_names
+            )
         grids = {}
         for name in book.sheet_names if options.sheet is None else [options.sheet]:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if sheet.height and (sheet.visible == "visible" or options.sheet):
                 grids[name] = sheet.to_polars().fill_null("")
     if not grids:
-        raise InputError(f"{file.name} is empty. If it is an export, run the export again.")
+        raise empty_file(file)
 
     samples = {name: grid.head(header.SAMPLE_ROWS).rows() for name, grid in grids.items()}
     firsts = {name: header.find_header(rows, expected, options) for name, rows in samples.items()}
     known = {name: expected.known(samples[name][first], options) for name, first in firsts.items()}
     likely = [name for name in grids if known[name] >= min(2, max(known.values()))]
     if len(likely) > 1:
-        raise _sheet_error(file, "several sheets could hold the table", likely)
+        raise choice_error(file.name, "sheet", "several sheets could hold the table", likely)
     name = likely[0]
     grid, rows, first = grids[name], samples[name], firsts[name]
     has_header = header.names_columns(rows[first:], expected, options)
@@ -59,8 +60,3 @@ def _rejoined(frame: pl.DataFrame, typed: header.Row) -> tuple[pl.DataFrame, hea
             del typed_as[rest]
             part += 1
     return frame, list(typed_as.values())
-
-
-def _sheet_error(file: File, problem: str, sheets: list[str]) -> ColumnChoiceError:
-    message = f"{file.name}: {problem}. Choose from {listed(sheets)} with {flag('sheet', 'NAME')}."
-    return ColumnChoiceError(message, file.name, "sheet", sheets)
