@@ -70,6 +70,11 @@ def test_labels_without_ids_find_their_records(answers):
     assert labels(dataset) == {f"r{n}": answers[n % 3] for n in range(12)}
 
 
+def test_a_table_with_neither_ids_nor_titles_can_be_its_own_file_of_labels():
+    table = write_csv(Path("table.csv"), "size,age,label", [(n + 0.5, 7 * n, n % 2) for n in range(6)])
+    assert ss.Dataset.read(table, labels=table).labels == list("010101")
+
+
 def test_hints_without_ids_find_their_records():
     write_csv(Path("labels.csv"), "id,label", [(f"r{n}", n % 3) for n in range(12)])
     write_csv(Path("hints.csv"), "title,judge", [(title, n) for n, title in enumerate(TITLES)][::-1])

@@ -47,6 +47,7 @@ USEFUL = {
     "a name for each row": (LEFT, [f"person {row}" for row in ROWS]),
     "a constant beside a rare label": (ROWS < 3, np.zeros(1000)),
     "a wider class": (ROWS % 6, ROWS % 2),
+    "a rare bit on the one item with some score": (np.where(ROWS, VALUES.round(), 0), ROWS == 0),
     "a close correlate": (VALUES, VALUES + NOISE),
 }
 

@@ -81,7 +81,10 @@ class LabelledFiles:
         if self.labels is None and not hints_lack_ids:
             return None
         source = self.records[0] if self.labels is None else self.labels
-        sheet, offer = formats.read_decisions(source, options=self.options)
+        try:
+            sheet, offer = formats.read_decisions(source, options=self.options)
+        except InputError:  # Rows with no id, title or DOI may still be the very rows of the records.
+            return None
         if offer.name in TOOLS:
             return "search"
         if "id" in sheet.columns and not hints_lack_ids:

@@ -18,6 +18,7 @@ from sigmasearch.collection.items import Collection
 NEARLY_ALL = 0.99  # A copy with a few slips is still a copy.
 SAME_ORDER = 0.99999  # The rank correlation of a number with itself in other units, rounded.
 MOST_EXTRA_VALUES = 20  # Of a finer coding, such as the reasons for exclusion.
+FEWEST_FLAGGED = 3  # Among many sparse columns, some mark a class of one or two items by chance.
 SAMPLED_ROWS = 200
 
 
@@ -100,8 +101,8 @@ class _Truth:
             return True
         if only_copies or codes.max() != 1:
             return False
-        flagged = (self._codes[codes == value] for value in (0, 1))
-        return any(_tells(codes, self._codes == np.bincount(each).argmax(), 2) for each in flagged)
+        classes = (self._codes == np.bincount(self._codes[codes == value]).argmax() for value in (0, 1))
+        return any(members.sum() >= FEWEST_FLAGGED and _tells(codes, members, 2) for members in classes)
 
     def dimensions_that_recode(self, vectors: Any) -> list[int]:
         """The columns of a dense or sparse matrix that are copies. Only a few need a full comparison."""
