@@ -85,3 +85,9 @@ def test_redo_brings_back_the_note(run):
     assert [(entry["answer"], entry["note"]) for entry in run("history p --json").json] == [
         ("no", "Only mice")
     ]
+
+
+def test_an_undo_without_a_name_asks_for_one(run):
+    run("init p examples/library.ris --screeners 2")
+    run("label p L01 yes --reviewer first")
+    assert "--reviewer" in run("undo p", 1).err

@@ -106,3 +106,13 @@ def test_clusters_are_the_components_of_the_relevant_items(graph, create, tmp_pa
     assert nx.read_graphml(tmp_path / "ring.graphml").size() == whole.subgraph(relevant).size()
     with pytest.raises(InputError, match="Only a search"):
         create(items, goal="classify").clusters()
+
+
+def test_lists_call_an_item_without_a_title_by_its_name(create, tmp_path):
+    rows = [(1, "Corner shop", 3), (2, "<i>Ferry</i> line", 8), (3, "", 5)]
+    links = write_csv(tmp_path / "links.csv", "source,target", [(1, 2), (1, 3), (1, 4)])
+    project = create(write_csv(tmp_path / "accounts.csv", "id,Name,age", rows), edges=links)
+    assert project.label("1", "yes").title == "Corner shop"
+    assert [each.title for each in project.neighbourhood("1").neighbours] == ["Ferry line", "", ""]
+    assert project.clusters()[0].titles == ["Corner shop"]
+    assert not project.collection().has_text

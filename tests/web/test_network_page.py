@@ -97,3 +97,14 @@ def test_a_hub_stays_readable_on_a_phone_and_its_judged_neighbours_come_first(vi
         page.get_by_role("button", name="Show more of the 400").click()
         expect(page.locator(".link-list li")).to_have_count(count)
     assert spill(page, "dialog .body") == 0
+
+
+def test_an_item_without_a_title_goes_by_its_name(visit, path, tmp_path):
+    (tmp_path / "accounts.csv").write_text("id,name\n1,Corner shop\n2,Ferry line\n", encoding="utf-8")
+    (tmp_path / "links.csv").write_text("source,target\n1,2\n", encoding="utf-8")
+    with Project.create(path, tmp_path / "accounts.csv", edges=tmp_path / "links.csv") as project:
+        project.label("1", "yes")
+    page = visit()
+    expect(page.locator(".item h1")).to_have_text("Ferry line")
+    expect(page.locator(".item")).to_contain_text("Id 2")
+    expect(page.locator(".link-list")).to_contain_text("Corner shop")

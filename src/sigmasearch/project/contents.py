@@ -34,6 +34,12 @@ class SourceFile(NamedTuple):
     def has_text(self) -> bool:
         return "title" in self.roles or "text" in self.roles
 
+    @property
+    def name_column(self) -> str:
+        """The column called "name", unless it holds the ids; or "". It is only for showing."""
+        found = (column for column in self.columns if column.casefold() == "name")
+        return next((column for column in found if column != self.roles.get("id")), "")
+
 
 class Content(NamedTuple):
     """What one record holds. An item that is only the end of a link has none."""

@@ -9,7 +9,6 @@ from scipy.sparse.csgraph import connected_components
 from sigmasearch.arrays import Indices
 from sigmasearch.project.answers import SCREENING
 from sigmasearch.project.network.graph import ItemGraph, columns_in
-from sigmasearch.project.plain_text import plain_title
 from sigmasearch.project.state.viewer import Viewer
 from sigmasearch.project.views import Cluster, SharedValue
 
@@ -38,12 +37,12 @@ def clusters(viewer: Viewer, graph: ItemGraph) -> list[Cluster]:
     found = []
     for number in range(count):
         positions = graph.positions[places[np.sort(columns_in(membership, number))]].tolist()
-        ids, titles = zip(*map(viewer.store.tables.heading, positions), strict=True)
+        ids, titles = zip(*map(viewer.store.heading, positions), strict=True)
         found.append(
             Cluster(
                 number + 1,
                 list(ids),
-                list(map(plain_title, titles)),
+                list(titles),
                 int(links[number]),
                 shared[number],
                 int(unjudged[number]),
@@ -61,11 +60,11 @@ def cluster_tables(viewer: Viewer, graph: ItemGraph, with_neighbours: bool) -> t
     if with_neighbours:
         places = np.concatenate([places, np.setdiff1d(graph.weights[places].indices, places)])
     positions = graph.positions[places].tolist()
-    headings = list(map(viewer.store.tables.heading, positions))
+    headings = list(map(viewer.store.heading, positions))
     ids = [id for id, _ in headings]
     nodes: Columns = {
         "id": list(ids),
-        "label": [plain_title(title) or id for id, title in headings],
+        "label": [title or id for id, title in headings],
         "kind": ["item"] * len(ids),
         "decision": [viewer.case(position).decision for position in positions],
         "cluster": [*(numbers + 1).tolist(), *[None] * (len(ids) - len(numbers))],

@@ -11,7 +11,6 @@ from sigmasearch.arrays import Indices, Vector
 from sigmasearch.formats.link_rows import LinkRows
 from sigmasearch.project.answers import SCREENING, SKIP
 from sigmasearch.project.network.graph import ItemGraph, columns_in
-from sigmasearch.project.plain_text import plain_title
 from sigmasearch.project.state.viewer import Viewer
 from sigmasearch.project.views import LinkedItem, LinkRow, LinkRowList, Neighbourhood
 
@@ -59,11 +58,11 @@ def neighbourhood(viewer: Viewer, graph: ItemGraph, item: int, page: slice) -> N
 
     def linked(other: int, decision: str) -> LinkedItem:
         position = int(graph.positions[other])
-        id, title = viewer.store.tables.heading(position)
+        id, title = viewer.store.heading(position)
         own, cited = rows.only(rows.others == other), citations.directions[citations.others == other]
         return LinkedItem(
             id=id,
-            title=plain_title(title),
+            title=title,
             decision=decision,
             has_image=viewer.store.tables.has_image(position),
             weight=float(weights[other]),
@@ -85,10 +84,10 @@ def neighbourhood(viewer: Viewer, graph: ItemGraph, item: int, page: slice) -> N
     shown = others[order]
     neighbours = [linked(int(others[each]), decisions[each]) for each in order]
     among = sparse.triu(graph.weights[shown][:, shown], format="coo")
-    id, title = viewer.store.tables.heading(item)
+    id, title = viewer.store.heading(item)
     return Neighbourhood(
         id=id,
-        title=plain_title(title),
+        title=title,
         decision=viewer.case(item).decision,
         total=len(others),
         counts=dict(Counter(decisions)),

@@ -125,7 +125,7 @@ class Learner:
         explanation = self.goal.explain(item)
         neighbours = []
         for each in explanation.judged:
-            id, title = tables.heading(int(each.id))
+            id, title = self._store.heading(int(each.id))
             answer, has_image = self.state.answers[each.id], tables.has_image(int(each.id))
             neighbours.append(Neighbour(id, title, answer, float(each.weight), bool(each.linked), has_image))
         words = [(word, float(weight)) for word, weight in explanation.words]

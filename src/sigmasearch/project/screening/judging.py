@@ -178,6 +178,7 @@ class Judging(OpenProject):
                 return viewer.entry(log.line(earlier.detail["undoes"]))
             line = log.undoable(name, stage)
             if line is None:
+                ballots.check_named(log, name)
                 who = f'"{name}" has' if name else "you have"
                 raise InputError(f"There is nothing to undo: {who} no judgement left to take back.")
             if expected not in (None, line.number):

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from sigmasearch.project.contents import SourceFile
+from sigmasearch.project.plain_text import plain_title
 from sigmasearch.project.state.ledger import Ledger, only_add
 from sigmasearch.project.storage.database import FORMAT_VERSION, Database
 from sigmasearch.project.storage.leases import Leases
@@ -74,6 +75,15 @@ class Store:
             self.sources, self.proposals = self.tables.sources(), self.tables.proposals()
             self._copies_by_source = None
         self._is_current = True
+
+    def heading(self, position: int) -> tuple[str, str]:
+        """A record's id, and what to call it in a list: its title, the start of its text, or its name."""
+        id, title = self.tables.heading(position)
+        if not title and any(source.name_column for source in self.sources):
+            for content in self.tables.contents_at([position]):
+                source = self.sources[content.source]
+                title = content.other_fields(source, blind=True).get(source.name_column, "")
+        return id, plain_title(title)
 
     def copies_by_source(self) -> Counter[int]:
         """How many of each source's records are copies of another record."""

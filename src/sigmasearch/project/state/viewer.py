@@ -77,7 +77,7 @@ class Viewer:
         start = (line.number, line.time, line.kind, line.reviewer)
         if line.number in self.log.void:
             return Entry(*start, self._former_id(line), "", *said, first=line.number, current=False)
-        id, title = self.store.tables.heading(line.position)
+        id, title = self.store.heading(line.position)
         if not line.stage:
             return Entry(*start, id, title, *said, first=line.number)
         item = self.log.grouping.item_of(line.position)

@@ -13,7 +13,10 @@ const LARGE_PIXELS = 352;
 
 let fieldsOpen = false; // Whoever opened them for one item wants them for the next.
 
-export const itemName = ({ id, title }) => title || (/\p{L}/u.test(id) ? id : `Item ${id}`);
+const nameAmong = (fields = {}) => Object.entries(fields).find(([column]) => /^name$/i.test(column))?.[1];
+
+export const itemName = ({ id, title, fields }) =>
+  title || nameAmong(fields) || (/\p{L}/u.test(id) ? id : `Item ${id}`);
 
 export const imageAddress = (id) => address("image", { id });
 
@@ -96,7 +99,7 @@ export function itemBody(item, shownElsewhere = [], attachment = null) {
     muted(
       joined(
         ...(item.text ? byline(item.fields) : []),
-        item.title && `Id ${item.id}`,
+        (item.title || nameAmong(item.fields)) && `Id ${item.id}`,
         item.source,
         copies,
         item.text_from && `Abstract from ${item.text_from}`,
@@ -111,7 +114,7 @@ export function itemBody(item, shownElsewhere = [], attachment = null) {
 }
 
 /** A line that opens the item. `lines` go under its name, and `mark` at its end. */
-export function itemLine({ id, title, has_image }, mark, onclick, ...lines) {
+export function itemLine({ id, title, fields, has_image }, mark, onclick, ...lines) {
   return el(
     "li",
     {},
@@ -122,7 +125,7 @@ export function itemLine({ id, title, has_image }, mark, onclick, ...lines) {
       el(
         "span",
         { class: "lines" },
-        el("strong", { dir: "auto" }, shorten(itemName({ id, title }), 240)),
+        el("strong", { dir: "auto" }, shorten(itemName({ id, title, fields }), 240)),
         lines.map((line) => line && el("small", { dir: "auto" }, line)),
       ),
       mark,

@@ -76,8 +76,10 @@ const GROUPS = {
   },
 };
 const OPTIONS = new Map(Object.values(GROUPS).flatMap(Object.entries));
-const FLAG =
-  /(?:([Pp])ass )?\B--(no-)?([a-z-]+)(?: (NAME|CHARACTER|count|amount|log|size|drop|keep|[.,])(?=\W|$)| ("[^"]*"))?/g;
+// A flag in a message, with the word "pass" before it and a known or quoted value after it.
+const KNOWN_VALUE = "NAME|CHARACTER|count|amount|log|size|drop|keep|[.,]";
+const FLAG = new RegExp(`(?:([Pp])ass )?\\B--(no-)?([a-z-]+)(?: (${KNOWN_VALUE})(?=\\W|$)| ("[^"]*"))?`, "g");
+
 /** What a file can hold, by the role that the server knows it under. */
 export const ROLES = {
   records: "Items to judge",

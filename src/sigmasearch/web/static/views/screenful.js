@@ -105,7 +105,7 @@ class Screenful {
         el(
           "section",
           { class: `tiles ${tone(answer ?? SKIP.answer)}`, "aria-label": name },
-          el("h2", { dir: "auto" }, name, " ", small(count(members.length))),
+          el("h2", { dir: "auto" }, name, " ", small(plural(members.length, "picture"))),
           members.map((item) => this.tile(item)),
         )
       );
