@@ -9,7 +9,7 @@ import pytest
 
 from sigmasearch import Collection, read
 from sigmasearch.errors import InputError
-from sigmasearch.formats import LinkRows, link_matrices, link_rows, read_records
+from sigmasearch.formats import LinkRows, link_matrices, read_records
 from sigmasearch.formats.identity import numbering
 from sigmasearch.formats.identity.hash_table import HashTable
 from sigmasearch.formats.readers import delimited_layout
@@ -83,8 +83,7 @@ def test_ends_are_numbered_by_value_or_row_by_row(monkeypatch, spelling, order):
 
 @pytest.mark.parametrize("weighting", ["amount", "log"])
 @pytest.mark.parametrize("directed", [False, True])
-def test_weights_follow_their_definition(monkeypatch, weighting, directed):
-    monkeypatch.setattr(link_rows, "_FEWEST_SPLIT", 100)
+def test_weights_follow_their_definition(weighting, directed):
     random = np.random.default_rng(0)
     (sources, targets), amounts = random.integers(30, size=(2, 900)), random.lognormal(size=900)
     amounts[:50] = 0

@@ -26,7 +26,6 @@ Pooling = Literal["count", "amount", "log", "auto", "largest"]
 "auto" is "log" for amounts with a heavy tail, and otherwise "amount"."""
 
 HEAVY_TAIL = 1000  # The largest amount, in medians.
-_FEWEST_SPLIT = 500_000  # Rows that are worth sharing between two cores.
 _FEWEST_REPEATED = 5  # A shorter list without times may be part of an earlier one by chance.
 
 
@@ -101,11 +100,7 @@ def _joined(parts: Sequence[LinkRows], field: str) -> np.ndarray:
 def _totals(parts: Sequence[LinkRows], ids: Sequence[Hashable], directed: bool) -> LinkMatrices:
     if not directed:
         sources, targets, amounts = (_joined(parts, field) for field in ("sources", "targets", "amounts"))
-        if len(amounts) < _FEWEST_SPLIT:
-            return LinkMatrices(links_from_pairs(sources, targets, amounts, ids), None)
-        halves = (np.array_split(each, 2) for each in (sources, targets, amounts))
-        with ThreadPoolExecutor(2) as pool:  # SciPy lets other threads run while it sorts.
-            return LinkMatrices(reduce(add, pool.map(links_from_pairs, *halves, [ids, ids])), None)
+        return LinkMatrices(links_from_pairs(sources, targets, amounts, ids), None)
 
     def one_way(part: LinkRows) -> sparse.csr_array:
         matrix = directed_from_pairs(part.sources, part.targets, part.amounts, ids)
