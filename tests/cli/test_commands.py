@@ -219,3 +219,10 @@ def test_a_simulation_takes_the_one_column_of_labels(run):
     assert outcome.json["datasets"][0]["relevant"] == 3
     write_csv(Path("two.csv"), "id,title,label,included", [(*row, 0) for row in rows])
     assert "--label-column" in run("simulate two.csv", 1).err
+
+
+def test_what_was_passed_over_in_a_file_of_decisions_is_said(run):
+    run("init p examples/library.ris")
+    Path("answers.csv").write_text("id,decision\nL01,no\nid,decision\nL02,no\n", encoding="utf-8")
+    assert "repeats of the header" in run("add p --labels answers.csv --dry-run").out
+    assert "Warning: answers.csv: Skipped 1 repeats of the header" in run("label p --file answers.csv").err

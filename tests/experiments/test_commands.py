@@ -182,8 +182,23 @@ def test_only_its_own_results_are_replaced_without_asking(run, files, tmp_path):
     assert "one of the inputs" in run(*arguments, "labels.csv", "--overwrite", status=1).err
     assert (tmp_path / "notes.csv").read_text(encoding="utf-8") == "my,notes\n"
     run(*arguments, "notes.csv", "--overwrite")
-    for name in ("notes.csv", "out.json", "out.json"):
-        run(*arguments, name)
+    said = [run(*arguments, name).err for name in ("notes.csv", "out.json", "out.json")]
+    assert ["replaces the earlier results" in each for each in said] == [True, False, True]
+
+
+def test_a_picture_is_replaced_only_when_asked_and_a_project_never(run, files, tmp_path):
+    picture = tmp_path / "mine.png"
+    ss.Project.create(tmp_path / "project.png", edges=files[1]).close()
+    simulate = ["simulate", *files, "--relevant", "a", "--budget", "3"]
+    picture.write_bytes(b"mine")
+
+    for command in (simulate, ["demo"]):
+        assert "--overwrite" in run(*command, "--plot", "mine.png", status=1).err
+        assert "is a project" in run(*command, "--plot", "project.png", "--overwrite", status=1).err
+    assert "saves no plot" in run("demo", "--review", "--plot", "new.png", status=1).err
+    assert picture.read_bytes() == b"mine"
+    run(*simulate, "--plot", "mine.png", "--overwrite")
+    assert picture.read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(
@@ -193,7 +208,7 @@ def test_only_its_own_results_are_replaced_without_asking(run, files, tmp_path):
         (["--relevant", "a", "--alpha", "1"], "No chosen rule has --alpha"),
         (["--relevant", "a", "--rule", "sopt", "--alpha", "much"], "--alpha takes numbers"),
         (["--relevant", "a", "--output", "out.doc"], "must be one of"),
-        (["--relevant", "a", "--plot", "nowhere/out.png"], "folder that exists"),
+        (["--relevant", "a", "--plot", "nowhere/out.png"], "no folder nowhere"),
         (["--relevant", "a", "--start-id", "nobody"], "Unknown id"),
     ],
 )
@@ -209,11 +224,13 @@ def test_labels_are_required_and_must_match_the_links(run, files, tmp_path):
 
 
 def test_the_demo_beats_random_order_and_saves_a_plot(run, tmp_path):
+    (tmp_path / "sigmasearch-demo.png").write_bytes(b"earlier")
     printed = run("demo").out
 
     ours, by_chance = map(int, re.findall(r"(\d+)%", printed))
     assert ours > 90 and by_chance < 30
-    assert (tmp_path / "sigmasearch-demo.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "sigmasearch-demo-2.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "sigmasearch-demo.png").read_bytes() == b"earlier" and "demo-2.png" in printed
 
 
 def test_the_demo_serves_a_project_of_images_and_keeps_its_judgements(run, monkeypatch):

@@ -11,12 +11,12 @@ from sigmasearch.cli.options import FreeText, Reading
 from sigmasearch.cli.output import print_json, say, tell
 from sigmasearch.errors import InputError
 from sigmasearch.project.answers import GoalName
-from sigmasearch.project.files import is_project
+from sigmasearch.project.files import check_output, is_project
 
 if TYPE_CHECKING:
     from sigmasearch.experiments import Results
 
-# How the files that this command writes begin. Those, and no others, are replaced without asking.
+# How the results that this command writes begin. Those, and no others, are replaced without asking.
 _OWN_OPENINGS = (b'{"version": ', b"dataset,rule,", b"dataset\trule\t")
 
 
@@ -82,7 +82,8 @@ def simulate(
         json: Print the settings, the summary and every run as JSON.
         output: Save every step of every run, as .csv, .tsv, .xlsx or .json. If the study is interrupted,
             the same command resumes it.
-        overwrite: Let --output replace a file that this command did not write.
+        overwrite: Replace the files of --plot and --output if they exist. Earlier results in .csv, .tsv or
+            .json are replaced without it.
         plot: Save a plot, as .png, .svg, .pdf or .jpg.
         workers: Processes on this machine. By default, as many as pay for themselves and fit in memory.
         scheduler: The address of a Dask scheduler to run on instead.
@@ -100,7 +101,7 @@ def simulate(
     sources = {"": one_set} if datasets is None else read_dataset_list(datasets)
     sources = {name: shared | keywords for name, keywords in sources.items()}
     inputs = [file for keywords in sources.values() for file in files_of(keywords)]
-    _check_outputs(output, plot, checkpoint, inputs, overwrite)
+    _check_outputs(output, plot, [*inputs, checkpoint] if checkpoint else inputs, overwrite)
     rules, models = grid.rules(), grid.models()
     loaded = [load_dataset(name, keywords) for name, keywords in sources.items()]
     for dataset in loaded:
@@ -168,23 +169,25 @@ def _show(results: "Results", as_json: bool) -> None:
         say(repr(results))
 
 
-def _check_outputs(
-    output: Path | None, plot: Path | None, checkpoint: Path | None, inputs: list[Path], overwrite: bool
-) -> None:
+def _check_outputs(output: Path | None, plot: Path | None, inputs: list[Path], overwrite: bool) -> None:
     """Refuse now what would otherwise fail, or destroy a file, after the whole study."""
     from sigmasearch.experiments.results import PLOT_SUFFIXES, RESULT_SUFFIXES
     from sigmasearch.formats.writers import check_suffix
 
-    for path, suffixes in ((output, RESULT_SUFFIXES), (plot, PLOT_SUFFIXES)):
-        if path is None:
-            continue
-        check_suffix(path, suffixes)
-        if not path.parent.is_dir() or path.is_dir():
-            raise InputError(f"Cannot write {path}: name a file in a folder that exists.")
-        if any(path.resolve() == other.resolve() for other in [*inputs, checkpoint] if other is not None):
-            raise InputError(f"{path} is one of the inputs. Choose another name for the results.")
-    if output is not None and output.exists() and not overwrite:
-        with output.open("rb") as file:
-            opening = file.read(40).removeprefix(b"\xef\xbb\xbf")
-        if opening and not opening.startswith(_OWN_OPENINGS):
-            raise InputError(f"{output} already exists. Choose another name, or pass --overwrite.")
+    if plot is not None:
+        check_suffix(plot, PLOT_SUFFIXES)
+        check_output(plot, overwrite, inputs=inputs)
+    if output is not None:
+        check_suffix(output, RESULT_SUFFIXES)
+        is_rerun = not overwrite and _holds_only_results(output)
+        check_output(output, overwrite or is_rerun, inputs=inputs)
+        if is_rerun and output.stat().st_size:
+            tell(f"When the study ends, it replaces the earlier results in {output}.")
+
+
+def _holds_only_results(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        opening = file.read(40).removeprefix(b"\xef\xbb\xbf")
+    return not opening or opening.startswith(_OWN_OPENINGS)

@@ -8,6 +8,7 @@ from sigmasearch.cli.options import FreeText, Reviewer, who
 from sigmasearch.cli.output import print_json, say, tell
 from sigmasearch.cli.render import command, item_text, named, titled
 from sigmasearch.errors import InputError
+from sigmasearch.formats.writers import replacing
 from sigmasearch.phrases import counted
 from sigmasearch.project import Project
 from sigmasearch.project.files import check_output
@@ -131,8 +132,9 @@ def attach(
         elif stored is None:
             raise InputError(f'"{id}" has no PDF.')
         elif save is not None:
-            check_output(save, project, overwrite)
-            save.write_bytes(stored.data)
+            check_output(save, overwrite, project=project)
+            with replacing(save) as draft:
+                draft.write_bytes(stored.data)
             say(f"Wrote {save}.")
         else:
             opened.remove_pdf(id, who(reviewer))

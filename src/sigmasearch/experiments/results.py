@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sigmasearch import formats
+from sigmasearch.cautions import warn
 from sigmasearch.experiments import description
 from sigmasearch.experiments.differences import differences
 from sigmasearch.experiments.runs import Repeats, Run, Variant
@@ -128,8 +129,7 @@ class Results:
 
         figure = plot_repeats(self.repeats())
         if path is not None:
-            check_suffix(Path(path), PLOT_SUFFIXES)
-            figure.savefig(path, dpi=130)
+            save_plot(figure, Path(path))
         return figure
 
     def __repr__(self) -> str:
@@ -146,6 +146,13 @@ class Results:
         return "\n".join(lines)
 
 
+def save_plot(figure: "Figure", path: Path) -> None:
+    """Write a figure in the format of the path's ending. An earlier file stays until the new one is whole."""
+    check_suffix(path, PLOT_SUFFIXES)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=path.suffix[1:].lower(), dpi=130)
+
+
 def _write_frame(path: Path, frame: "pl.DataFrame") -> None:
     """Polars is many times quicker, but only `write_table` protects text from a spreadsheet."""
     separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
@@ -154,7 +161,8 @@ def _write_frame(path: Path, frame: "pl.DataFrame") -> None:
         with replacing(path) as draft:
             frame.write_csv(draft, separator=separator)
     else:
-        formats.write_table(path, frame.to_dict(as_series=False))
+        for warning in formats.write_table(path, frame.to_dict(as_series=False)):
+            warn(warning, stacklevel=3)
 
 
 def _varied(models: list[Variant]) -> list[str] | None:

@@ -1,6 +1,7 @@
 """Checks that keep a command from replacing a file that the user did not mean to lose."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -40,14 +41,29 @@ def check_new_project(path: Path, overwrite: bool) -> None:
         )
 
 
-def check_output(path: Path, project: Path, overwrite: bool) -> None:
-    """Refuse to write output over a project, or over any other file unless asked to."""
+def check_output(
+    path: Path, overwrite: bool, *, project: Path | None = None, inputs: Iterable[Path] = ()
+) -> None:
+    """Refuse to write over a project or an input, or over any other file unless asked to.
+
+    Args:
+        path: The file to write.
+        overwrite: Whether an existing file may be replaced.
+        project: The project that is open, if any.
+        inputs: The other files that the command uses, whether or not they exist yet.
+    """
     _check_place(path)
     # Opening and closing the project's own file would drop this process's locks on it.
-    if path.exists() and (path.samefile(project) or is_project(path)):
+    if (project and _are_one(path, project)) or is_project(path):
         raise InputError(f"{path} is a project. Choose another name for the file to write.")
+    if any(_are_one(path, other) for other in inputs):
+        raise InputError(f"{path} is one of the inputs. Choose another name for the file to write.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite to replace it.")
+
+
+def _are_one(path: Path, other: Path) -> bool:
+    return path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
 
 
 def _check_place(path: Path) -> None:

@@ -22,6 +22,7 @@ from sigmasearch.web.api import (
     settings,
     sheets,
 )
+from sigmasearch.web.cautions import PassOnWarnings
 from sigmasearch.web.guard import Guard
 from sigmasearch.web.problems import Problem, handle_problems
 from sigmasearch.web.workspace import Workspace
@@ -55,6 +56,7 @@ def create_app(path: Path, *, token: str | None = None) -> FastAPI:
         responses={"default": {"model": Problem, "description": "The request failed, and changed nothing."}},
     )
     app.state.workspace = workspace
+    app.add_middleware(PassOnWarnings)
     app.add_middleware(Guard, token=token)
     handle_problems(app)
     for part in _API:

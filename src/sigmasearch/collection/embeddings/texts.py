@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
@@ -16,6 +15,7 @@ import numpy as np
 
 from sigmasearch import progress
 from sigmasearch.arrays import Arrays
+from sigmasearch.cautions import warn
 from sigmasearch.collection.cache import ArrayCache
 from sigmasearch.collection.embeddings.hub import model_file
 from sigmasearch.collection.embeddings.text_settings import MOST_TOKENS, POOLINGS, TextSettings, text_settings
@@ -140,10 +140,9 @@ class _Encoder:
         if self._settings.further_steps and output != "sentence_embedding":
             raise self._refusal(f"its ONNX export lacks the step {self._settings.further_steps[0]!r}")
         if not self._is_stated and output != "sentence_embedding":
-            warnings.warn(
+            warn(
                 f"Found no pooling settings for the embedding model {self._model!r}, so its tokens are "
-                "averaged. If it was trained otherwise, put it in a folder with its 1_Pooling/config.json.",
-                stacklevel=2,
+                "averaged. If it was trained otherwise, put it in a folder with its 1_Pooling/config.json."
             )
         return tokenizer.compile(), session, output
 

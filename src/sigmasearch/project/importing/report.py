@@ -10,6 +10,7 @@ from sigmasearch.phrases import counted
 from sigmasearch.project.importing.decisions import LabelOutcome
 from sigmasearch.project.importing.locating import place_of
 from sigmasearch.project.importing.plan import ImportPlan
+from sigmasearch.project.importing.sheet_rows import reading_remarks
 from sigmasearch.project.storage.tables import FetchedWork
 
 Report = dict[str, Any]
@@ -113,8 +114,7 @@ def _remarks(plan: ImportPlan) -> Iterator[str]:
                 "holds scores or answers for the items that are there, import it as --hints or --labels."
             )
     for sheet in plan.incoming.sheets:
-        records = sheet.records
-        yield from (f"{records.name}, {records.unit} {line}: {cause}." for line, cause in records.refused)
+        yield from reading_remarks(sheet.records)
     for sheet, located in plan.located:
         if sheet.records.hints and located.failures:
             row, cause = next(iter(located.failures.items()))

@@ -57,6 +57,12 @@ def _column(sheet: Records, name: str) -> Sequence[str]:
     return sheet.fields[found[0]] if found else [""] * len(sheet)
 
 
+def reading_remarks(sheet: Records) -> list[str]:
+    """What the reader passed over or assumed, such as a workbook's other sheets."""
+    refused = [f"{sheet.name}, {sheet.unit} {line}: {cause}." for line, cause in sheet.refused]
+    return refused + [f"{sheet.name}: {note}" for note in sheet.notes]
+
+
 def sheet_rows(viewer: Viewer, sheet: Sheet, located: Located) -> SheetRows:
     log, records = viewer.log, sheet.records
     votes = list(_votes(log, sheet))

@@ -75,7 +75,7 @@ class Exploring(OpenProject):
         from sigmasearch.project.network.clusters import cluster_tables
 
         path = Path(path).expanduser()
-        files.check_output(path, self.path, overwrite)
+        files.check_output(path, overwrite, project=self.path)
         self.settings.check_is_search("relevant items")
         with self._graph_seen_by(viewer) as (seen, graph):
             nodes, links, is_directed = cluster_tables(seen, graph, neighbours)

@@ -1,11 +1,11 @@
 """Write exports and batches, and read them back."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sigmasearch import formats
+from sigmasearch.cautions import warn
 from sigmasearch.project import files
 from sigmasearch.project.answers import FULL_TEXT, FULL_TEXT_ANSWERS, SCREENING, SKIP, Stage
 from sigmasearch.project.base import OpenProject
@@ -34,7 +34,7 @@ class Exchanging(OpenProject):
         from sigmasearch.project.output.export import export_table
 
         path = Path(path).expanduser()
-        files.check_output(path, self.path, overwrite)
+        files.check_output(path, overwrite, project=self.path)
         check_suffix(path)
         if relevant_only:
             self.settings.check_is_search("relevant items")
@@ -48,8 +48,8 @@ class Exchanging(OpenProject):
             # Excel needs a byte-order mark, which many programs read as part of the first column's name.
             # So that column is one that no program depends on.
             table = {"row": list(range(1, size + 1))} | table
-        for warning in (*formats.write_table(path, table), *(caveats if relevant_only else ())):
-            warnings.warn(warning, stacklevel=2)
+        for warning in (*(caveats if relevant_only else ()), *formats.write_table(path, table)):
+            warn(warning)
         return size
 
     def save_batch(
@@ -71,7 +71,7 @@ class Exchanging(OpenProject):
 
         path = Path(path).expanduser()
         check_suffix(path, (".csv", ".tsv", ".xlsx"))
-        files.check_output(path, self.path, overwrite)
+        files.check_output(path, overwrite, project=self.path)
         with self._store.reading() as log:
             as_of, answers = stamp(log, stage), log.settings.answers.choices(log.settings.classes)
         items = self.assigner.deal(count, reviewer, stage, leases.BATCH_SECONDS)
@@ -79,7 +79,7 @@ class Exchanging(OpenProject):
             answers = FULL_TEXT_ANSWERS if stage == FULL_TEXT else answers
             choices = {"decision": [*answers, SKIP]} if answers else {}
             for warning in formats.write_table(path, batch_table(items, as_of), choices=choices):
-                warnings.warn(warning, stacklevel=2)
+                warn(warning)
         return items
 
     def read_batch(
@@ -96,7 +96,7 @@ class Exchanging(OpenProject):
             stage: What they are about. Our own batches and exports say that themselves.
         """
         from sigmasearch.project.importing.incoming import read_sheet
-        from sigmasearch.project.importing.sheet_rows import sheet_rows
+        from sigmasearch.project.importing.sheet_rows import reading_remarks, sheet_rows
 
         request = FileToImport(source, "labels", decisions=column, stage=stage, reviewer=reviewer)
         sheet = read_sheet(request, formats.Options())
@@ -111,8 +111,11 @@ class Exchanging(OpenProject):
                         self._store.append(
                             "sheet", viewer.name, note=sheet.records.name, detail={"rows": rows.memory}
                         )
-                    unchanged = recorded.unchanged + rows.unchanged
-                    return replace(recorded, unchanged=unchanged, stale=rows.stale, problems=rows.problems)
+                    break
+        for remark in (*reading_remarks(sheet.records), *located.notes):
+            warn(remark)
+        unchanged = recorded.unchanged + rows.unchanged
+        return replace(recorded, unchanged=unchanged, stale=rows.stale, problems=rows.problems)
 
     def _estimates(self, viewer: str) -> tuple[int, dict[str, list[Any]]]:
         """The length of the log, and the model's columns at that moment."""
@@ -125,5 +128,5 @@ class Exchanging(OpenProject):
                     state = learner.state
                     return state.length, learner.estimator.columns(left) if state.is_open_to(viewer) else {}
             except Exception as error:  # The decisions must get out even so.
-                warnings.warn(f"The export has no estimates, because the model failed: {error}", stacklevel=3)
+                warn(f"The export has no estimates, because the model failed: {error}", stacklevel=3)
         return state.length, {}

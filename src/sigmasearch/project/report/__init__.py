@@ -42,7 +42,7 @@ def write_report(project: Project, path: files.PathLike, overwrite: bool = False
     from sigmasearch.formats.writers import replacing
 
     path = Path(path).expanduser()
-    files.check_output(path, project.path, overwrite)
+    files.check_output(path, overwrite, project=project.path)
     if path.suffix.lower() not in ("", ".html", ".htm", ".svg"):
         raise InputError(
             f"End {path.name} in .html for the report, or in .svg for its PRISMA diagram. "

@@ -1,5 +1,7 @@
 // Calls to the server. Every failure becomes an ApiError whose message a person can read.
 
+import { showWarning } from "./notice.js";
+
 const UNREACHABLE = "The server cannot be reached. Check that “sigmasearch review” is still running.";
 
 class ApiError extends Error {
@@ -42,6 +44,7 @@ export async function request(method, url, { json, body, seconds } = {}) {
   let response, content;
   try {
     response = await fetch(url, { method, headers, signal, body: json ? JSON.stringify(json) : body });
+    JSON.parse(response.headers.get("X-Warnings") ?? "[]").forEach(showWarning);
     if (response.status === 204) return null;
     const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
     content = await (isJson ? response.json() : response.blob());

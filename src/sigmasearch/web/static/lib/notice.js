@@ -1,4 +1,4 @@
-// Banners for failures. One about lost work stays until the person deals with it; others go at the next success.
+// Banners. A warning, or one about lost work, stays until the person deals with it; others go at the next success.
 
 import { button, byId, el, paragraph, strong } from "./dom.js";
 
@@ -28,6 +28,12 @@ export function showFailure(headline, error, retry) {
 
 /** For a save that failed after the person had moved on. */
 export const showLoss = (headline, error, retry) => banner(headline, error, retry, {});
+
+/** For something that the server did, but not quite as one would expect. The same words are shown once. */
+export function showWarning(message) {
+  if ([...byId("notices").children].some((node) => node.dataset.warning === message)) return;
+  banner("Warning:", { message }, null, { "data-warning": message });
+}
 
 /** A click handler that runs once at a time and shows its failure under `headline`. */
 export function attempt(headline, action) {
