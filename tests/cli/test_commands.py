@@ -226,3 +226,22 @@ def test_what_was_passed_over_in_a_file_of_decisions_is_said(run):
     Path("answers.csv").write_text("id,decision\nL01,no\nid,decision\nL02,no\n", encoding="utf-8")
     assert "repeats of the header" in run("add p --labels answers.csv --dry-run").out
     assert "Warning: answers.csv: Skipped 1 repeats of the header" in run("label p --file answers.csv").err
+
+
+@pytest.mark.parametrize("abstract", ["AB  - Moss grows on roofs.\n", ""])
+def test_next_shows_what_a_screener_needs_and_the_rest_on_request(run, abstract):
+    tags = "PMID- 1\nOWN - NLM\nSTAT- MEDLINE\nDP  - 2020 Mar\nTI  - On moss\n"
+    more = "FAU - Alder, Ann\nJT  - Journal of Roofs\nMH  - Bryophyta\n"
+    Path("found.nbib").write_text(tags + abstract + more, encoding="utf-8")
+    run("init p found.nbib")
+    shown = run("next p").out
+    assert all(words in shown for words in ("On moss", "Alder, Ann", "Journal of Roofs", "2020", "--full"))
+    assert "NLM" not in shown and "STAT" not in shown
+    assert ("Moss grows" if abstract else "Bryophyta") in shown
+    assert all("NLM" in run(line).out for line in ("next p --full", "next p --json", "find p moss --full"))
+
+
+def test_next_shows_every_column_of_a_row_without_text(run):
+    Path("people.csv").write_text("id,AGE,BMI\na,31,22.5\nb,47,27.1\nc,52,24.0\n", encoding="utf-8")
+    run("init p people.csv")
+    assert "BMI" in run("next p").out

@@ -48,7 +48,7 @@ def find(
     if json:
         print_json([asdict(item) for item in matches.items])
     elif matches.items and full:
-        say("\n\n".join(map(item_text, matches.items)))
+        say("\n\n".join(item_text(item, full=True) for item in matches.items))
     elif matches.items:
         rows = [(item.id, item.decision, one_line(_name_of(item))) for item in matches.items]
         say(table(rows, ("id", "decision", "title")))

@@ -1,6 +1,7 @@
 """Items as text for a terminal."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -14,6 +15,9 @@ from sigmasearch.project.views import Entry, Item, Reason
 
 _WIDEST = 110
 _MOST_NEIGHBOURS = 5
+_BYLINE = re.compile("(?i)authors?|year|journal|from|date|name")
+# The tags of MEDLINE, RIS and Web of Science, but for those of subject headings and the type of publication.
+_BOOKKEEPING_TAG = re.compile("(?!(MH|OT|PT|KW|DE|DT)$)[A-Z][A-Z0-9]{1,3}")
 
 
 def command(*words: object) -> str:
@@ -32,12 +36,15 @@ def titled(title: str) -> str:
     return f": {one_line(title, 70)}" if title else "."
 
 
-def item_text(item: Item, *, remark: str = "", more: Sequence[tuple[str, str]] = ()) -> str:
-    """An item whole, with a `remark` beside its id and `more` rows below its fields."""
+def item_text(item: Item, *, full: bool, remark: str = "", more: Sequence[tuple[str, str]] = ()) -> str:
+    """An item, with every field if `full`, a `remark` beside its id and `more` rows below its fields."""
     remark = remark or ("drawn at random for the audit" if item.origin == "audited" else "")
     heading = f"id: {item.id}" + (f"  ({remark})" if remark else "")
     parts = [wrapped(text) for text in (item.title, item.text) if text]
-    details = [(name, one_line(value, 200)) for name, value in item.fields.items()]
+    names = list(item.fields) if full else _fields_to_judge_by(item)
+    details = [(name, one_line(item.fields[name], 200)) for name in names]
+    if left_out := len(item.fields) - len(names):
+        details.append(("other fields", f"{left_out:,}, which --full shows"))
     if item.has_image:
         details.append(("picture", "`sigmasearch review` shows it"))
     if item.has_pdf:
@@ -86,6 +93,14 @@ def wrapped(text: str) -> str:
     return "\n".join(
         textwrap.fill(line, width, break_on_hyphens=False) for line in printable(text).splitlines()
     )
+
+
+def _fields_to_judge_by(item: Item) -> list[str]:
+    """Beside a text, only who wrote it, when and where, as in the page."""
+    if item.text:
+        return list(filter(_BYLINE.fullmatch, item.fields))
+    is_reference = item.title and not item.fields.keys().isdisjoint(("authors", "journal"))
+    return [name for name in item.fields if not (is_reference and _BOOKKEEPING_TAG.fullmatch(name))]
 
 
 def _entry_row(entry: Entry) -> tuple[str, str]:

@@ -28,6 +28,7 @@ def next_(
     save: Path | None = None,
     overwrite: bool = False,
     why: bool = False,
+    full: bool = False,
     release: bool = False,
     reviewer: Reviewer = None,
     json: bool = False,
@@ -51,10 +52,11 @@ def next_(
         save: Write them to a .xlsx or .csv file, to fill in and read back with `label --file`.
         overwrite: Replace that file if it exists.
         why: Also show the judged items, words and sources that led to each pick.
+        full: Also show the fields that are not needed for judging. --json and --save always hold them.
         release: Give your open items and saved batch back instead, so that others can be given them.
         json: Print a list of objects with "id", "title", "text", "fields" and "origin".
     """
-    if release and (save or why or json or count != 1):
+    if release and (save or why or full or json or count != 1):
         raise InputError("--release only gives items back. Ask for new ones in a command of its own.")
     if why and save and not json:
         raise InputError("--why prints its reasons, and a saved batch has no place for them. Leave one out.")
@@ -78,7 +80,7 @@ def next_(
         elif items:
             is_search = opened.settings.answers.kind == "relevance"
             texts = (
-                item_text(item, more=reason_rows(reason, is_search) if reason else ())
+                item_text(item, full=full, more=reason_rows(reason, is_search) if reason else ())
                 for item, reason in shown
             )
             say("\n\n".join(texts))

@@ -15,7 +15,7 @@ from sigmasearch.project.files import check_output
 from sigmasearch.project.screening.full_text import LARGEST_PDF
 
 
-def conflicts(project: Path, /, *, reviewer: Reviewer = None, json: bool = False) -> None:
+def conflicts(project: Path, /, *, full: bool = False, reviewer: Reviewer = None, json: bool = False) -> None:
     """List the items on which opinions differ, with each opinion.
 
     In a search such an item counts as kept until someone resolves it.
@@ -26,6 +26,7 @@ def conflicts(project: Path, /, *, reviewer: Reviewer = None, json: bool = False
 
     Args:
         project: The project file.
+        full: Show every field of the items.
         json: Print a list of objects with "id", "stage", "item" and "opinions".
     """
     with Project(project) as opened:
@@ -33,7 +34,8 @@ def conflicts(project: Path, /, *, reviewer: Reviewer = None, json: bool = False
     if json:
         print_json([asdict(conflict) for conflict in found])
     elif found:
-        say("\n\n".join(item_text(each.item, remark=f"in conflict at {each.stage}") for each in found))
+        texts = (item_text(each.item, full=full, remark=f"in conflict at {each.stage}") for each in found)
+        say("\n\n".join(texts))
         line = command(
             "resolve", project, found[0].id if len(found) == 1 else "ID", "ANSWER", *named(reviewer)
         )
