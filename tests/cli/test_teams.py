@@ -91,3 +91,31 @@ def test_an_undo_without_a_name_asks_for_one(run):
     run("init p examples/library.ris --screeners 2")
     run("label p L01 yes --reviewer first")
     assert "--reviewer" in run("undo p", 1).err
+
+
+def test_asking_for_a_colleagues_history_does_not_make_you_them(run):
+    run("init p examples/library.ris --screeners 2")
+    run("label p L01 yes --reviewer first --note Quokka")
+    for flags in ("", "--log", "--json", "--viewer second"):
+        assert "Quokka" not in run(f"history p --reviewer first {flags}").out
+    assert "--viewer" in run("history p --reviewer first").err
+    assert "Quokka" in run("history p --reviewer first --viewer first").out
+
+
+def test_giving_no_name_does_not_make_you_whoever_began_without_one(run):
+    run("init p examples/library.ris")
+    run("label p L01 maybe --note Quokka")
+    run("label p L02 maybe --note Quokka")
+    run("undo p")
+    run("set p --screeners 2")
+    reads = ("history p", "history p --log", "find p L01", "find p L02", "status p")
+    shown = [run(f"{line} --json").out for line in reads]
+    run("export p all.csv")
+    shown.append(Path("all.csv").read_text(encoding="utf-8"))
+    assert [text for text in shown if "Quokka" in text or "maybe" in text] == []
+    assert not any(row.get("probability") for row in read_csv(Path("all.csv")))
+    for line in ("undo p", "redo p", "label p L03 --note Hm"):
+        assert "give your name" in run(line, 1).err
+
+    run("claim p first")
+    assert "Quokka" in run("history p --viewer first").out

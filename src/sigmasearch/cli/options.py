@@ -20,7 +20,10 @@ def _split_at_commas(values: Iterable[str]) -> tuple[str, ...]:
 FreeText = Annotated[str, Parameter(allow_leading_hyphen=True, metavar="TEXT")]
 Reviewer = Annotated[
     str | None,
-    Parameter(help="Your name, if several people judge. SIGMASEARCH_REVIEWER sets it for every command."),
+    Parameter(
+        help="Your own name, if several people judge. It is no filter: you act and see as that person. "
+        "SIGMASEARCH_REVIEWER sets it for every command."
+    ),
 ]
 CommaSeparated = Annotated[
     Sequence[str],

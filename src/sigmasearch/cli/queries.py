@@ -63,6 +63,7 @@ def history(
     decision: str | None = None,
     stage: Stage | None = None,
     reviewer: str | None = None,
+    viewer: str | None = None,
     log: bool = False,
     imports: bool = False,
     json: bool = False,
@@ -80,7 +81,9 @@ def history(
         count: The most entries to show.
         decision: Only those with this answer.
         stage: Only those of this stage.
-        reviewer: Only this reviewer's.
+        reviewer: Only this reviewer's. It does not say who you are.
+        viewer: Your own name, unless SIGMASEARCH_REVIEWER gives it. With two screeners, it shows the answers
+            of yours that still wait for a second opinion.
         log: List the whole log instead, with corrections, undos, merges and audits.
         imports: Show the import reports instead.
         json: Print JSON. With --imports, the reports are in full.
@@ -89,8 +92,7 @@ def history(
         raise InputError(f"Ask for at least 1 entry, not {count}.")
     if imports and (decision or stage or reviewer or log):
         raise InputError("--imports lists import reports, so leave out the options that choose judgements.")
-    # Someone who has set their own name may ask for a colleague's answers, but does not become them.
-    viewer = who(None) or who(reviewer)
+    viewer = who(viewer)
     with Project(project) as opened:
         if imports:
             _show_imports(opened.imports()[::-1][:count], json)
@@ -109,9 +111,11 @@ def history(
     elif entries:
         say(table(map(_history_row, entries), ("time", "reviewer", "id", "entry", "origin", "title", "note")))
     else:
-        tell("There are no such judgements yet.")
-    if is_blind:
+        tell("There are no such judgements yet." if not is_blind else "There are no such judgements to show.")
+    if is_blind and viewer:
         tell("A colleague's answer on an item is shown only once you have given yours.")
+    elif is_blind:
+        tell("Answers that wait for a second opinion are hidden. To see your own, add --viewer YOUR_NAME.")
 
 
 def export(

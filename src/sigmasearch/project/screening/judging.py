@@ -113,6 +113,7 @@ class Judging(OpenProject):
             log, position = viewer.log, self._store.tables.position(id)
             if earlier := ballots.repeated(log, key, ("note",), reviewer=viewer.name, position=position):
                 return viewer.entry(earlier)
+            ballots.check_named(log, viewer.name)
             ballot = Ballot(position, viewer.name, "", ballots.note_stage(log, position), text)
             number = ballots.append(self._store, "note", ballot, key=key)
             self._store.refresh()
@@ -177,8 +178,9 @@ class Judging(OpenProject):
             if earlier := ballots.repeated(log, key, ("undo",), reviewer=name):
                 return viewer.entry(log.line(earlier.detail["undoes"]))
             line = log.undoable(name, stage)
-            if line is None:
+            if line is None or line.kind != "resolve":  # Only a resolution needs no name.
                 ballots.check_named(log, name)
+            if line is None:
                 who = f'"{name}" has' if name else "you have"
                 raise InputError(f"There is nothing to undo: {who} no judgement left to take back.")
             if expected not in (None, line.number):
@@ -221,6 +223,7 @@ class Judging(OpenProject):
             detail = {"redoes": line.number}
             ballots.check_reached(store, log, ballot)
             if line.kind != "resolve":
+                ballots.check_named(log, viewer.name)
                 unasked_origin = "imported" if line.origin == "imported" else "searched"
                 return self._judged(viewer, ballots.cast(store, log, ballot, unasked_origin, detail, key))
             since = log.case(log.grouping.item_of(line.position), line.stage).lines[-1:]

@@ -53,7 +53,7 @@ class Snapshot:
 
     def is_open_to(self, viewer: str) -> bool:
         """Whether the viewer may see all these answers, and so the model that has learned from them."""
-        return all(name.casefold() == tidy(viewer).casefold() for name in self.first_screeners)
+        return all(name and name.casefold() == tidy(viewer).casefold() for name in self.first_screeners)
 
 
 class Ledger:

@@ -32,10 +32,10 @@ class Viewer:
         if stage == FULL_TEXT and self.is_blind_to(item):  # Getting this far would give the answer away.
             return True
         case = self.log.case(item, stage)
-        return not (case.is_decided or case.answered_by(self.name))
+        return not (case.is_decided or (self.name and case.answered_by(self.name)))
 
     def sees(self, line: Line) -> bool:
-        if not line.stage or line.reviewer == self.name:
+        if not line.stage or self._wrote(line):
             return True
         if line.number in self.log.void:  # Its item has gone, and may come back to be judged afresh.
             return self.log.settings.screeners == 1
@@ -163,6 +163,10 @@ class Viewer:
             title, text = plain_title(title), without_markup(text)
         return title, text, fields, source.name, best.get("doi", "")
 
+    def _wrote(self, line: Line) -> bool:
+        """With two screeners, someone who gives no name could be anybody, and so has written nothing."""
+        return line.reviewer == self.name and bool(self.name or self.log.settings.screeners == 1)
+
     def _own_answer(self, case: Case) -> str:
         own = case.own(self.name)
         return own.answer if own else ""
@@ -170,7 +174,7 @@ class Viewer:
     def _draft_note(self, item: int) -> str:
         """The note of the viewer's undone answer, until they answer again."""
         for line in reversed(self.log.notes.get(item, ())):
-            if line.reviewer == self.name and line.number in self.log.undone:
+            if self._wrote(line) and line.number in self.log.undone:
                 own = self.log.case(item, line.stage).own(self.name)
                 return "" if own and own.number > line.number else line.note
         return ""
