@@ -28,6 +28,9 @@ def review(
         host: The address to listen on. 0.0.0.0 shares the review with your network.
         no_browser: Print the link without opening it.
     """
+    # After each product, OpenBLAS's idle threads spin for 2^26 cycles. In a server that is always a little
+    # busy, that takes whole cores from the requests and the browser. It is read when NumPy is imported.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     from sigmasearch.web.guard import is_loopback
     from sigmasearch.web.server import serve
 

@@ -2,12 +2,17 @@
 
 import logging
 import threading
+import time
 from typing import Self
 
 from sigmasearch.project.project import Project
 
 _POLL_SECONDS = 0.25  # How soon other processes' judgements are noticed.
 _RETRY_SECONDS = 5.0
+# In a busy team every answer overtakes everybody's prepared picks. Making them again without a rest would
+# keep a core and the interpreter from the requests, so it gets a tenth of the time.
+_REST_PER_SECOND_OF_WORK = 9
+_LONGEST_REST_SECONDS = 2.0
 
 
 class WorkAhead:
@@ -42,15 +47,19 @@ class WorkAhead:
         self.stop()
 
     def _run(self) -> None:
-        assigner = self._project.assigner
+        assigner, rest_ends = self._project.assigner, 0.0
         while not self._stopping.is_set():
             assigner.stirred.clear()
             try:
                 if not self.ready:
                     self._project.warm_up()
                     self.ready = True
-                if not assigner.prepare():
+                started = time.monotonic()
+                if not assigner.prepare(renew=started >= rest_ends):
                     assigner.stirred.wait(_POLL_SECONDS)
+                elif started >= rest_ends:
+                    now = time.monotonic()
+                    rest_ends = now + min(_REST_PER_SECOND_OF_WORK * (now - started), _LONGEST_REST_SECONDS)
             except Exception as error:
                 # Nothing is lost: `next` does the work itself, and shows its caller the error if it recurs.
                 self.ready = True

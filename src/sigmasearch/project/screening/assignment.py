@@ -104,8 +104,12 @@ class Assigner:
         outcome = self._hand_out(_Request(1, reviewer, stage, seconds))
         return None if isinstance(outcome, _Shortfall) else outcome
 
-    def prepare(self) -> bool:
-        """Work out one pick that may soon be needed. False if there is none, or someone needs the model."""
+    def prepare(self, renew: bool = True) -> bool:
+        """Work out one pick that may soon be needed. False if there is none, or someone needs the model.
+
+        Args:
+            renew: If no pick is missing, make one again that colleagues' answers have overtaken.
+        """
         if self._waiting:
             return False
         with self._model_lock:
@@ -128,7 +132,7 @@ class Assigner:
                 (plan.made_at.get(answer, 0), rank, turn, person, answer)
                 for turn, (person, plan) in enumerate(plans.items())
                 for rank, answer in enumerate(plan.answers)
-                if plan.made_at.get(answer, 0) < state.length
+                if answer not in plan.made_at or (renew and plan.made_at[answer] < state.length)
             ]
             if not wanted:
                 return False
