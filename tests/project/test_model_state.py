@@ -4,13 +4,16 @@ import random
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from project_helpers import EXAMPLES, group_of, judge_next, ring_of_groups, truth
 
 import sigmasearch as ss
-from sigmasearch.project import Project, WorkAhead
+from sigmasearch.errors import InputError
+from sigmasearch.project import ConfirmationNeeded, Project, WorkAhead
 from sigmasearch.project.ranking.learner import Learner
+from sigmasearch.project.state.ledger import Ledger
 
 ANSWERS = {
     "search": truth,
@@ -181,3 +184,49 @@ def test_late_in_a_search_colleagues_get_the_best_items_that_are_not_out(create)
     with project.assigner.model() as learner:
         best = [f"n{item}" for item in (-learner.goal.scores()).argsort()[:3]]
     assert [project.next(reviewer=name)[0].id for name in ("Ann", "Bo", "Cy")] == best
+
+
+def test_overtaken_picks_can_wait_but_missing_ones_cannot(graph):
+    graph.next(1, "first")
+    while graph.assigner.prepare():
+        pass
+    graph.label("n25", "yes", "second")
+    assert not graph.assigner.prepare(renew=False)
+    assert graph.assigner.prepare()
+    graph.next(1, "third")
+    assert graph.assigner.prepare(renew=False)
+
+
+@pytest.mark.parametrize("screeners", [1, 2])
+def test_running_answers_and_history_are_those_of_the_whole_log(create, screeners):
+    project, dice = create(ring_of_groups(), screeners=screeners), random.Random(screeners)
+    for _ in range(150):
+        id, name, roll = f"n{dice.randrange(8)}", dice.choice("abc"), dice.random()
+        with suppress(InputError, ConfirmationNeeded):
+            if roll < 0.25:
+                project.undo(name)
+            elif roll < 0.35:
+                project.resolve(id, "no", name)
+            elif roll < 0.4:
+                project.note(id, "Hm", name)
+            elif roll < 0.43:
+                project.merge(id, f"n{dice.randrange(8)}")
+            else:
+                project.label(id, dice.choice(["yes", "no", "skip"]), name)
+        with project._seen_by("a") as seen:
+            running, replayed = seen.log.snapshot(), Ledger(seen.log.stored).snapshot()
+            assert list(running.answers.items()) == list(replayed.answers.items())
+            cases = seen.log.cases["screening"]
+            assert running.skipped == {item for item, case in cases.items() if case.state == "skipped"}
+            lines = [line for case in cases.values() for line in case.standing]
+            lines += [line for line in seen.log.lines if line.kind == "note"]
+            assert list(seen.standing_lines()) == sorted(lines, key=seen.first_number, reverse=True)
+
+
+def test_a_preview_leaves_the_state_as_it_was_without_a_replay(review, monkeypatch):
+    review.label("L01", "yes")
+    before = review.status(), review.log()
+    monkeypatch.delattr(Ledger, "replay")
+    assert not review.preview(EXAMPLES / "update.ris").problem
+    assert (review.status(), review.log()) == before
+    assert review.label("L02", "no").number == len(before[1]) + 1

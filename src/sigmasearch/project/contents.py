@@ -55,8 +55,13 @@ class Content(NamedTuple):
 
     def values(self) -> list[str]:
         """The cells as the source had them."""
-        repeated = {_SAME_AS_TITLE: self.title, _SAME_AS_TEXT: "" if self.is_filled_in else self.text}
-        return [repeated.get(value, value) for value in json.loads(self.cells)]
+        return list(map(self.restored, json.loads(self.cells)))
+
+    def restored(self, cell: str | int) -> str:
+        """One stored cell as the source had it."""
+        if isinstance(cell, str):
+            return cell
+        return self.title if cell == _SAME_AS_TITLE else "" if self.is_filled_in else self.text
 
     def other_fields(self, source: SourceFile, *, blind: bool) -> dict[str, str]:
         """The cells that are not empty, but for the title and the text and, if `blind`, people's opinions."""
@@ -78,8 +83,15 @@ def encoded_cells(
 
 def fields_of(source: SourceFile, contents: Sequence[Content]) -> dict[str, list[str]]:
     """The original columns of some of a source's records."""
-    columns = zip(*(content.values() for content in contents), strict=True)
-    return dict(zip(source.columns, map(list, columns), strict=True))
+    rows = json.loads(f"[{','.join([content.cells for content in contents])}]")  # One call is much quicker.
+    columns = (_restored(cells, contents) for cells in zip(*rows, strict=True))
+    return dict(zip(source.columns, columns, strict=True))
+
+
+def _restored(cells: Sequence[Any], contents: Sequence[Content]) -> list[str]:
+    if _SAME_AS_TITLE in cells or _SAME_AS_TEXT in cells:
+        return list(map(Content.restored, contents, cells))
+    return list(cells)
 
 
 def by_source(contents: Sequence[Content]) -> Iterator[tuple[int, list[Content]]]:

@@ -2,7 +2,6 @@
 
 import shutil
 import uuid
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,10 +20,6 @@ from sigmasearch.project.storage.tables import Duplicate, Proposal
 from sigmasearch.project.views import ImportSummary
 
 
-class _RollBackError(Exception):
-    """Ends a dry run."""
-
-
 def run_import(
     store: Store, incoming: Incoming, reviewer: str = "", key: str | None = None, *, dry_run: bool = False
 ) -> ImportSummary | None:
@@ -38,13 +33,11 @@ def run_import(
             state = log.snapshot()
         with Pictures() as pictures:
             plan = ImportPlan(store, state, incoming, pictures, dry_run)
-            with suppress(_RollBackError), store.writing() as log:
+            with store.rehearsing() if dry_run else store.writing() as log:
                 if key in log.requests:
                     return None
                 if log.grouping.revision == state.grouping.revision:
                     summary = _write(Viewer(store, log, reviewer), plan, pictures, key)
-                if dry_run:
-                    raise _RollBackError
     if plan.vectors and not dry_run:
         shutil.rmtree(plan.held.unsaved_embeddings, ignore_errors=True)
     return summary

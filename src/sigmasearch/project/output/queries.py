@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from sigmasearch.project.answers import FULL_TEXT, SCREENING, Stage
@@ -94,24 +95,19 @@ class Queries(OpenProject):
             log = seen.log
             if stage is not None:
                 check_stage(log, stage)
-            if whole_log:
-                lines = log.lines
-            else:
-                lines = [
-                    line for cases in log.cases.values() for case in cases.values() for line in case.standing
-                ]
-                lines += [line for notes in log.notes.values() for line in notes if line.kind == "note"]
             name = None if reviewer is None else log.name(reviewer)
-            wanted = [
-                line
-                for line in lines
-                if name in (None, line.reviewer)
-                and decision in (None, line.answer)
-                and stage in (None, line.stage, asked_stage(line))
-                and seen.sees(line)
-            ]
-            wanted.sort(key=None if whole_log else seen.first_number, reverse=True)
-            return seen.entries(wanted[page(limit, offset)])
+
+            def is_wanted(line: Line) -> bool:
+                return (
+                    name in (None, line.reviewer)
+                    and decision in (None, line.answer)
+                    and stage in (None, line.stage, asked_stage(line))
+                    and seen.sees(line)
+                )
+
+            lines = reversed(log.lines) if whole_log else seen.standing_lines()
+            part = page(limit, offset)
+            return seen.entries(islice(filter(is_wanted, lines), part.start, part.stop))
 
     def log(self, *, viewer: str = "") -> list[Entry]:
         """Everything that has happened, oldest first."""
@@ -131,7 +127,9 @@ class Queries(OpenProject):
             conflicts = []
             for stage in (SCREENING, FULL_TEXT):
                 for position in seen.log.conflicts(stage):
-                    item, opinions = seen.item(position), seen.entries(seen.log.case(position, stage).voices)
+                    item = seen.item(position)
+                    voices = {line.number for line in seen.log.case(position, stage).voices}
+                    opinions = [entry for entry in item.entries if entry.number in voices]
                     conflicts.append(Conflict(item.id, stage, item, opinions))
             return conflicts
 

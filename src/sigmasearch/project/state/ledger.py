@@ -101,6 +101,8 @@ class Ledger:
         self._class_order: dict[str, None] = {}
         self._class_uses: Counter[str] = Counter()
         self._snapshot: Snapshot | None = None
+        self._answers: dict[int, str] | None = None
+        """The next snapshot's `answers`, or None if they must be put in order afresh."""
         for line in lines:
             self._apply(line)
 
@@ -211,10 +213,12 @@ class Ledger:
 
     def snapshot(self) -> Snapshot:
         if self._snapshot is None:
-            cases = self.cases[SCREENING].items()
-            answered = sorted((case.first.number, item, case.leading) for item, case in cases if case.leading)
-            answers = {item: leading.answer for _, item, leading in answered}
-            skipped = frozenset(item for item, case in cases if case.state == "skipped")
+            if self._answers is None:
+                cases = self.cases[SCREENING].items()
+                led = sorted((case.first.number, item, case.leading) for item, case in cases if case.leading)
+                self._answers = {item: leading.answer for _, item, leading in led}
+            answers = self._answers.copy()
+            skipped = frozenset(item for item in self.started[SCREENING] if item not in answers)
             waiting = frozenset(
                 line.reviewer for item in self.started[SCREENING] for line in self.case(item).voices
             )
@@ -295,6 +299,8 @@ class Ledger:
         if answers.has_classes:
             self._class_uses.subtract(line.answer for line in cases.get(item, NO_CASE).voices)
             self._class_uses.update(line.answer for line in case.voices)
+        if cause.stage == SCREENING:
+            self._keep_answers_in_order(item, cause, case)
         cases[item] = case
         if not lines:
             del cases[item]
@@ -304,6 +310,16 @@ class Ledger:
             self.started[cause.stage].pop(item, None)
         if cause.stage == SCREENING:
             self.changes.append(Change(cause, item, case))
+
+    def _keep_answers_in_order(self, item: int, cause: Line, case: Case) -> None:
+        if self._answers is None:
+            return
+        if case.leading is None:
+            self._answers.pop(item, None)
+        elif case.first is (self.case(item).first if item in self._answers else cause):
+            self._answers[item] = case.leading.answer
+        else:
+            self._answers = None
 
 
 def only_add(lines: Iterable[Line]) -> bool:

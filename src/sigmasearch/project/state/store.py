@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,10 @@ from sigmasearch.project.storage.database import FORMAT_VERSION, Database
 from sigmasearch.project.storage.leases import Leases
 from sigmasearch.project.storage.log import append_line, read_lines
 from sigmasearch.project.storage.tables import Proposal, Tables
+
+
+class _RollBackError(Exception):
+    """Ends a rehearsal."""
 
 
 class Store:
@@ -55,6 +59,21 @@ class Store:
                 if known is not None and known != len(self._ledger.lines):
                     self._is_current = False
                 raise
+
+    @contextmanager
+    def rehearsing(self) -> Iterator[Ledger]:
+        """Like `writing`, but nothing is kept. It works on a copy of the ledger, which saves a replay."""
+        with self.database.lock:
+            with self.reading() as log:
+                kept = log, self.sources, self.proposals, self._copies_by_source
+            self._ledger = log.as_of(len(log.stored))
+            try:
+                with suppress(_RollBackError), self.writing() as twin:
+                    yield twin
+                    raise _RollBackError
+            finally:
+                self._ledger, self.sources, self.proposals, self._copies_by_source = kept
+                self._is_current = True
 
     def refresh(self) -> None:
         """Take in the lines that this or any other process has added."""

@@ -4,7 +4,7 @@ With two screeners, an item that has no decision yet shows other people's answer
 to those who have answered it themselves.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sigmasearch.collection.duplicates.fields import best_fields
 from sigmasearch.formats import standard
@@ -100,6 +100,19 @@ class Viewer:
         lines = self.log.case(self.log.grouping.item_of(line.position), line.stage).lines
         return next((each.number for each in lines if each.reviewer == line.reviewer), line.number)
 
+    def standing_lines(self) -> Iterator[Line]:
+        """The standing judgements and the lone notes, hidden ones too, by falling `first_number`."""
+        log = self.log
+        for line in reversed(log.lines):
+            if line.number in log.void:
+                continue
+            if line.kind in JUDGEMENTS:
+                standing = log.case(log.grouping.item_of(line.position), line.stage).standing
+                own = (each for each in standing if each.reviewer == line.reviewer)
+                yield from (each for each in own if self.first_number(each) == line.number)
+            elif line.kind == "note":
+                yield line
+
     def origin(self, item: int, stage: str = SCREENING) -> str:
         """How the item was handed out if it is open, and else how it first came up."""
         case = self.case(item)
@@ -154,7 +167,7 @@ class Viewer:
         cells = content.other_fields(source, blind=self.log.settings.screeners > 1)
         fields = {name: cell for name, cell in cells.items() if name not in hidden}
         rows = standard_rows(self.store.sources, copies)
-        best = best_fields(rows)
+        best = best_fields(rows) if len(rows) > 1 else rows[0]
         for name in standard.STANDARD_FIELDS:
             if best.get(name) and not rows[0].get(name) and name not in ("title", "abstract"):
                 fields[name] = best[name]
