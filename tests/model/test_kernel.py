@@ -4,6 +4,7 @@ from scipy import sparse
 
 from sigmasearch import Collection, Regression, Search, rules
 from sigmasearch.errors import InputError
+from sigmasearch.linalg import gaussian_kernel, single_features
 from sigmasearch.linalg.kernel_terms import Correlations, Features, Gram, Independent, Sum
 from sigmasearch.model.answers import Answer, Answers
 from sigmasearch.model.kernel import prior as kernel_module
@@ -112,6 +113,34 @@ def test_repeated_corrections_do_not_grow_the_state(summed):
         posterior.answers.put(step % 3, Answer((1.0, 0.0), 1 / (1 + step)))
         assert len(posterior.conditional.save()["positions"]) < 40
     assert_matches(posterior, matrix)
+
+
+@pytest.mark.parametrize("is_sparse", [True, False])
+@pytest.mark.parametrize("columns", [(), (1,), (37,)])
+def test_single_precision_features_give_the_products_of_double_ones(is_sparse, columns, monkeypatch):
+    monkeypatch.setattr(single_features, "ENTRIES_BEFORE_NUMBA", 0)
+    random = np.random.default_rng(0)
+    rows = sparse.random_array((700, 300), density=0.03, rng=random, format="csr", dtype=np.float32)
+    dense = rows.toarray().astype(np.float64)
+    positions, weights = np.array([5, 699, 5, 80]), random.normal(size=(4, *columns))
+    kernel = single_features.SingleFeatures(rows if is_sparse else rows.toarray())
+    np.testing.assert_allclose(
+        kernel.combine(positions, weights), dense @ dense[positions].T @ weights, atol=1e-12
+    )
+
+
+@pytest.mark.parametrize("room", [7, SIZE])
+def test_a_gaussian_kernel_gives_the_dense_posterior_however_few_columns_it_keeps(room, monkeypatch):
+    monkeypatch.setattr(gaussian_kernel, "KEPT_ENTRIES", room * SIZE)
+    random = np.random.default_rng(0)
+    points = random.normal(size=(SIZE, 4))
+    matrix = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 5)
+    kernel = gaussian_kernel.Gaussian(Features(points), 5)
+    posterior = Posterior(KernelPrior(Collection(range(SIZE)), lambda: kernel, 0.25, None), Answers(BASELINE))
+    for step in range(60):
+        change_at_random(posterior.answers, random, (None, 2.0))
+        if step < 5 or step == 59:
+            assert_matches(posterior, matrix)
 
 
 def test_large_collections_sum_squares_over_a_sample(summed, monkeypatch):

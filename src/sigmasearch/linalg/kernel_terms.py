@@ -10,7 +10,7 @@ from scipy import sparse
 
 from sigmasearch.arrays import Indices, Matrix, Vector
 
-KEPT_ROW_SETS = 4
+KEPT_ROW_SETS, FEW_ROWS = 4, 20
 
 
 class Kernel(ABC):
@@ -62,10 +62,10 @@ class Gram(Kernel):
         return self.matrix[np.ix_(columns, rows)].T
 
     def add_combined(self, total: Matrix, positions: Indices, weights: Matrix) -> None:
-        if 3 * len(positions) > len(self.matrix):  # Copying that many rows is slower than reading all.
+        if 3 * len(positions) > len(self.matrix):  # BLAS reads all rows in the time that these would take.
             super().add_combined(total, positions, weights)
         else:
-            total += self.matrix[positions].T @ weights
+            total += weighted_rows(self.matrix, positions, weights)
 
     def combine_at(self, rows: Indices, positions: Indices, weights: Matrix) -> Matrix:
         return self.block(rows, positions) @ weights
@@ -110,6 +110,8 @@ class Features(Kernel):
         total += self.matrix @ (self._rows(positions).T @ weights)
 
     def combine_at(self, rows: Indices, positions: Indices, weights: Matrix) -> Matrix:
+        if weights.ndim == 2 and len(positions) <= weights.shape[1]:  # Spares a wide row for every feature.
+            return self.block(rows, positions) @ weights
         return self._rows(rows) @ (self._rows(positions).T @ weights)
 
 
@@ -193,6 +195,13 @@ class Sum(Kernel):
 
     def combine_at(self, rows: Indices, positions: Indices, weights: Matrix) -> Matrix:
         return self._total(lambda kernel: kernel.combine_at(rows, positions, weights), weights.sum(axis=0))
+
+
+def weighted_rows(matrix: Matrix, rows: Indices, weights: Matrix) -> Matrix:
+    """matrix[rows]ᵀ·weights."""
+    if weights.ndim == 1 and len(rows) > FEW_ROWS:  # A sparse product does not copy the rows.
+        return (sparse.csr_array((weights, rows, [0, len(rows)]), (1, len(matrix))) @ matrix)[0]
+    return matrix[rows].T @ weights
 
 
 def in_double(matrix: Any) -> Any:

@@ -10,6 +10,7 @@ Rows: TypeAlias = NDArray[np.floating[Any]]
 """Items × dimensions, usually in single precision."""
 
 POWER_STEPS = 3
+NARROW = 12  # With at most this many columns for each that is wanted, the exact answer is the quicker.
 SPARE = 10  # Extra directions make the wanted ones converge sooner.
 
 
@@ -22,6 +23,8 @@ def leading_components(matrix: Any, count: int, most_rows: int | None = None) ->
     if not matrix.shape[1]:
         return np.zeros((matrix.shape[0], 1), dtype=np.float32)
     matrix = matrix.astype(np.float32, copy=False)
+    if not sparse.issparse(matrix) and matrix.shape[1] <= min(NARROW * count, matrix.shape[0]):
+        return matrix @ _axes(matrix)[1][:, :count]
     random, sample = np.random.default_rng(0), matrix
     if most_rows and matrix.shape[0] > most_rows:
         sample = matrix[np.sort(random.choice(matrix.shape[0], most_rows, replace=False))]

@@ -5,7 +5,8 @@ Arrays are replaced and never written to, which makes a copy free.
 """
 
 import copy
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -22,6 +23,9 @@ from sigmasearch.model.rank_one import rank_one
 NOISE_FLOOR = 1e-11  # Keeps exact observations of identical items solvable.
 SMALLEST_SAFE_PIVOT = 1e-6
 SMALLEST_SAFE_DOWNDATE = 2e-3  # Taking back an observation with less noise would lose six digits.
+
+TARGETS_AT_ONCE = 64
+MOST_ENTRIES, FEWEST_COLUMNS = 2**22, 16  # Of a working array with a row for each item.
 _TRACKED = ("variance", "row_sums", "squares")
 
 
@@ -90,21 +94,30 @@ class KernelConditional:
         covariances = self._kernel.block(positions, positions[-1:])[:-1, 0]
         return positions, np.append(-self._factor.solve(covariances), 1.0)
 
-    def _past_columns(self, description: str) -> Iterator[tuple[Matrix, Vector]]:
-        """Columns c and gains g, a strip at a time, such that C = K − Σ g c cᵀ."""
-        with progress.task(description, len(self._positions)) as advance:
-            for strip, gains in self._factor:
-                yield self._kernel.combine(self._positions[: strip.shape[1]], strip.T), gains
-                advance(len(gains))
+    def _residuals(self, positions: Indices, weights: Matrix) -> tuple[Indices, Matrix]:
+        """The positions and weights with which K's columns give C[:, positions]·weights."""
+        observed = self._positions
+        pulls = self._factor.solve(self._kernel.combine_at(observed, positions, weights))
+        return np.concatenate([positions, observed]), np.concatenate([weights, -pulls])
 
     @property
     def variance(self) -> Vector:
         if "variance" not in self._tracked:
-            explained = sum(
-                columns**2 @ gains for columns, gains in self._past_columns("Computing variances")
-            )
-            self._tracked["variance"] = np.maximum(self._kernel.diagonal - explained, 0)
+            variance = self._kernel.diagonal.copy()
+            with progress.task("Computing variances", len(self._positions)) as advance:
+                for strip, gains in self._factor:
+                    variance -= self._summed_squares(self._positions[: strip.shape[1]], strip.T, gains)
+                    advance(len(gains))
+            self._tracked["variance"] = np.maximum(variance, 0)
         return self._tracked["variance"]
+
+    def _summed_squares(self, positions: Indices, weights: Matrix, gains: Vector) -> Vector:
+        """(K[:, positions]·weights)² · gains, with no more of its columns at a time than memory likes."""
+        total, width = np.zeros(len(self.means)), max(MOST_ENTRIES // len(self.means), FEWEST_COLUMNS)
+        for start in range(0, len(gains), width):
+            columns = self._kernel.combine(positions, weights[:, start : start + width])
+            total += np.square(columns, out=columns) @ gains[start : start + width]
+        return total
 
     @property
     def row_sums(self) -> Vector:
@@ -124,16 +137,12 @@ class KernelConditional:
         return np.maximum(sums, 0)
 
     def _squares_over_targets(self) -> Vector:
-        """diag(C W C) = diag(K W K) − Σ g c ∘ (K + C) W c, where W marks the targets."""
         targets = self._targets.positions
         squares = np.zeros(len(self.means))
         with progress.task("Summing squared covariances", len(targets)) as advance:
-            for part in np.array_split(targets, 1 + len(targets) // STRIP):
-                squares += (self._kernel.combine(part, np.eye(len(part))) ** 2).sum(axis=1)
+            for part in np.array_split(targets, math.ceil(len(targets) / TARGETS_AT_ONCE)):
+                squares += self._summed_squares(*self._residuals(part, np.eye(len(part))), np.ones(len(part)))
                 advance(len(part))
-        for columns, gains in self._past_columns("Summing squared covariances"):
-            products = self._kernel.combine(targets, columns[targets])
-            squares -= (columns * (products + self.unexplained(products))) @ gains
         return squares
 
     def update(self, position: int, old: Observation | None, new: Observation | None) -> bool:
@@ -162,7 +171,7 @@ class KernelConditional:
         tracked, drop = self._tracked, gain * column**2
         if "squares" in tracked:
             targets = self._targets.positions
-            product = self._times_targets(column[targets])
+            product = self._kernel.combine(*self._residuals(targets, column[targets]))
             tracked["squares"] = tracked["squares"] - 2 * gain * column * product + drop * drop[targets].sum()
         if "variance" in tracked:
             tracked["variance"] = np.maximum(tracked["variance"] - drop, 0)
@@ -171,12 +180,6 @@ class KernelConditional:
         # A settled item's is an estimate, which must not depend on how the later answers arrived.
         self.observed_variance = self.observed_variance - np.where(self.settled, 0, drop)
         self.observed_variance[position] = column[position] - drop[position]
-
-    def _times_targets(self, weights: Vector) -> Vector:
-        """C[:, targets]·weights, in one pass over the items."""
-        targets, observed = self._targets.positions, self._positions
-        pulls = self._factor.solve(self._kernel.combine_at(observed, targets, weights))
-        return self._kernel.combine(np.concatenate([targets, observed]), np.concatenate([weights, -pulls]))
 
     def copy(self) -> Self:
         twin = copy.copy(self)
