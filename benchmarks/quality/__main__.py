@@ -16,7 +16,7 @@ from sigmasearch import Collection
 
 def held_out(measure, name, variant="as given", **options):
     case = cases.case(measure, name, variant, **options)
-    deciding = fit.FOR_SEARCH if measure in (loss, precision, finds) else fit.FOR_LEARNING
+    deciding = list(fit.CANDIDATES) if measure in (loss, precision, finds) else [suites.classes]
     if measure is loss and name in data.review_names() and variant == "as given":
         deciding = [suites.text]
     elif measure is precision and variant == "as given" and name in peers.HINDSIGHT:
@@ -43,7 +43,7 @@ def classes():
 
 def links():
     for name in suites.CLASSED:
-        yield f"Accuracy from links, {name}", held_out(accuracy, name, repeats=12), None, ""
+        yield f"Accuracy from links, {name}", held_out(accuracy, name), None, ""
     for name in suites.CLASSED:
         yield f"Survey error from links, {name}", held_out(survey_error, name), 1, "a random sample"
 
@@ -57,7 +57,7 @@ def graphs():
     nips = np.unique(data.graph("venues")[1]).tolist().index("nips")
     yield (
         "NIPS papers in 500 picks, venues",
-        held_out(finds, "venues", sought=nips, budget=500, starts=10),
+        held_out(finds, "venues", sought=nips, budget=500, starts=30),
         None,
         "",
     )
@@ -66,7 +66,7 @@ def graphs():
 def features():
     for name in suites.BANNED:
         both, *alone = (
-            held_out(finds, f"{name} with features", variant, sought=1, budget=300, starts=5)
+            held_out(finds, f"{name} with features", variant, sought=1, budget=300, starts=20)
             for variant in ("as given", "links alone", "features alone")
         )
         yield f"Banned users in 300 picks, {name}", both, max(alone), "its better source alone"
@@ -84,7 +84,7 @@ def useless():
         for most in (40, 200):
             before, after = (
                 sum(
-                    held_out(precision, name, variant, most=most, starts=4 if most == 40 else 1)
+                    held_out(precision, name, variant, most=most, starts=10 if most == 40 else 4)
                     for name in names
                 )
                 for variant in (without, with_it)
@@ -122,6 +122,7 @@ def citations():
         for variant in ("as given", "text alone", "shuffled links")
     )
     theirs = [peers.asreview_loss(name) for name in names]
+    yield "Loss over ASReview's from text alone, 5 more reviews", geometric_mean(alone / theirs), None, ""
     yield "Loss with citations over that from text alone", geometric_mean(linked / alone), None, ""
     yield "Loss with citations over ASReview's", geometric_mean(linked / theirs), None, ""
     yield "Loss with shuffled citations over that from text alone", geometric_mean(shuffled / alone), None, ""

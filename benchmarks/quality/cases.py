@@ -79,13 +79,13 @@ def precision(items, classes, constants, starts=5, most=MOST_PICKS):
     )
 
 
-def accuracy(items, classes, constants, repeats=10):
+def accuracy(items, classes, constants, repeats=20):
     model = ss.Views(False, constants)
     goals = (runs.labelled(ss.Classification, items, classes, each, model=model) for each in range(repeats))
     return np.mean([runs.accuracy(goal, classes) for goal in goals])
 
 
-def survey_error(items, classes, constants, repeats=12):
+def survey_error(items, classes, constants, repeats=40):
     model = ss.Views(False, constants)
     goals = (runs.labelled(ss.Survey, items, classes, each, model=model) for each in range(repeats))
     return np.mean([runs.relative_squared_error(goal, classes) for goal in goals]) ** 0.5

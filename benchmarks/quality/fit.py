@@ -1,8 +1,9 @@
 """Choose the default model's constants on public data: `python -m benchmarks.quality.fit [SUITE ...]`.
 
 Each constant is tried at a few values, with the others at their first. A value wins by its mean gain
-less one standard error, where a family of data sets has one vote. A value of 0 turns a term off, so it
-shows what the term adds. `chosen(without=family)` makes the same choice without seeing that family.
+less two standard errors, where a family of data sets has one vote: with dozens of values on trial, a lower
+bar lets some through by chance. A value of 0 turns a term off, so it shows what the term adds.
+`chosen(without=family)` makes the same choice without seeing that family.
 """
 
 import sys
@@ -21,6 +22,8 @@ CANDIDATES = {
         "topic_share": (0.25, 0),
         "miss_noise": (20, 40),
         "bare_title_bonus": (0.4, 0),
+        "crowding": (0.1, 0),
+        "typicality": (1, 0),
     },
     suites.links: {
         "regularization": (0.004, 0.01),
@@ -33,25 +36,25 @@ CANDIDATES = {
         "exploration": (1.4, 0, 0.7, 2.5),
     },
     suites.sources: {
-        "passed_reach": (1, 0),
+        "passed_reach": (0, 1),
         "strength": (0.55, 0.9),
         "other_strength": (0.3, 0.55),
-        "odds_beside_links": (0.1, 3),
+        "odds_beside_links": (0.5, 0.1, 3),
     },
     suites.classes: {
         "reach": (4, 2),
+        "linked_width": (16, 32),
+        "own_content": (0.15, 0),
         "content_weight": (0.3, 0.8),
         "neighbour_weight": (0.3, 0),
         "degree_weight": (0.1, 0),
         "unexplained_weight": (1, 0.35),
         "weight_spread": (1.5, 0.5),
         "field_share": (0.7, 0.4),
-        "field_share_beside_content": (0.2, 0.4),
+        "field_share_beside_content": (0.2, 0.07),
         "level_removed": (0.5, 0.9),
     },
 }
-FOR_SEARCH = [suites.text, suites.links, suites.sources]
-FOR_LEARNING = [suites.classes]
 START = replace(
     DEFAULTS, **{name: values[0] for each in CANDIDATES.values() for name, values in each.items()}
 )
@@ -81,7 +84,7 @@ def chosen(without=None, among=CANDIDATES):
     for suite in among:
         for name, values in CANDIDATES[suite].items():
             results = [_mean_and_error(gains(suite)[name, value], without) for value in values]
-            best[name] = values[np.argmax([mean - error for mean, error in results])]
+            best[name] = values[np.argmax([mean - 2 * error for mean, error in results])]
     return replace(START, **best)
 
 

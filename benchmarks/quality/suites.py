@@ -22,12 +22,12 @@ def links():
 def sources():
     cases = [case(loss, name, quick=True) for name in data.linked_review_names()]
     cases += [case(loss, data.HINTED, hint, quick=True, starts=1) for hint in ("hint a", "hint c")]
-    starts = {"cora": 1, "citeseer": 1, "chameleon": 1, "reddit": 3}
+    starts = {"cora": 1, "citeseer": 1, "chameleon": 1, "reddit": 8}
     cases += [
         case(precision, f"{name} with features", starts=count, most=80) for name, count in starts.items()
     ]
     # Here a run either finds a dense core of banned users or does not, so it takes more of them to tell.
-    return [*cases, case(precision, "tolokers with features", starts=5, most=150)]
+    return [*cases, case(precision, "tolokers with features", starts=8, most=150)]
 
 
 def classes():

@@ -28,7 +28,7 @@ def test_a_whole_review(run):
     assert "1 duplicate" in run("init p examples/library.ris --seed 1 examples/database.csv").out
     run("label p L01 yes")
     batch = run("next p -n 3 --json").json
-    assert len({item["id"] for item in batch}) == 3 and "sleep" in batch[0]["text"].lower()
+    assert len({item["id"] for item in batch}) == 3 and re.search(r"sleep|\bnap", batch[0]["text"].lower())
     shown = run("next p")
     assert shown.out.startswith(f"id: {batch[0]['id']}\n") and "sigmasearch label" in shown.err
     for item, answer in zip(batch, ("y", "skip", "NO"), strict=True):

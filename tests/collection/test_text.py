@@ -48,6 +48,18 @@ def test_long_words_share_a_stem_but_codes_do_not():
     assert shared("a b", "b a") == 2
 
 
+def test_phrases_that_differ_only_in_a_number_are_alike():
+    first, second = (set(terms(text).keys) for text in ("120 mice", "45 mice"))
+    assert len(first - second) == 1
+    assert any(key % 4 == PAIR for key in first & second)
+
+
+def test_a_number_in_a_query_matches_only_itself():
+    items = Collection.from_texts(["1 2 3", "we paid invoice 4471 last week, in full", "no figures"])
+    text = text_features(items)
+    assert (text.weights @ text.query_weights("4471") > 0).tolist() == [False, True, False]
+
+
 def test_spellings_are_as_written():
     assert set(spellings("Straße  Café").values()) == {"straße", "café", "straße café"}
 

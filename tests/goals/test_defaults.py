@@ -7,6 +7,7 @@ from dense_reference import condition, laplacian, random_graph
 from scipy import sparse
 
 import sigmasearch as ss
+from sigmasearch.model.views import amounts
 
 SIZES = [150, 100, 60, 40, 250]
 COMMUNITY = np.repeat(np.arange(5), SIZES)
@@ -107,6 +108,39 @@ def test_a_survey_is_not_taken_in_by_hubs():
     stars = sparse.block_diag([nx.to_scipy_sparse_array(nx.star_graph(19))] * 40)
     is_hub = np.arange(800) % 20 == 0
     assert play(ss.Survey(stars, [False, True]), is_hub, 40).proportions()[True] < 0.15
+
+
+def test_a_survey_is_not_taken_in_by_the_items_that_stand_for_most():
+    # Every item has two links, but an answer in a long ring says more than one in a triangle.
+    rings = [nx.to_scipy_sparse_array(nx.cycle_graph(size)) for size in [12] * 50 + [3] * 200]
+    items, in_triangle = ss.Collection.from_adjacency(sparse.block_diag(rings)), np.arange(1200) >= 600
+    surveys = [play(ss.Survey(items, [False, True], seed=seed), in_triangle, 30) for seed in range(8)]
+    assert np.mean([survey.proportions()[True] for survey in surveys]) == pytest.approx(0.5, abs=0.15)
+    assert len({tuple(survey.answers) for survey in surveys}) == 8
+
+
+def test_numbers_that_add_up_over_sparse_counts_are_learned_with_their_size():
+    random = np.random.default_rng(0)
+    counts = random.poisson(0.03 * random.uniform(0.3, 4, size=(600, 1)), size=(600, 200))
+    values = counts @ random.uniform(0.5, 1.5, 200)
+    goal = ss.Regression(ss.Collection.from_vectors(sparse.csr_array(counts)))
+    goal.tell_many(range(60), values[:60])
+    assert np.mean((goal.predict() - values)[60:] ** 2) < 0.1 * values.var()
+    assert list(goal.trust()) == ["vectors"]
+
+
+def test_bits_that_matter_only_together_are_learned_while_there_is_room_for_a_curve(monkeypatch):
+    bits = np.random.default_rng(0).random((600, 8)) < 0.5
+    values = (bits[:, 0] ^ bits[:, 1]).astype(float)
+
+    def error():
+        goal = ss.Regression(ss.Collection.from_vectors(sparse.csr_array(bits.astype(float))))
+        goal.tell_many(range(200), values[:200])
+        return np.mean((goal.predict() - values)[200:] ** 2) / values.var()
+
+    assert error() < 0.2
+    monkeypatch.setattr(amounts, "MOST_CURVED_ENTRIES", 0)
+    assert error() > 0.9
 
 
 def test_regression_follows_the_unit_and_level_of_the_answers():

@@ -10,7 +10,7 @@ from scipy import sparse
 import sigmasearch as ss
 from benchmarks.abstracts import abstracts
 from sigmasearch.model.kernel import settled
-from sigmasearch.model.views.sources import by_rarity
+from sigmasearch.model.views.sparse_rows import by_rarity
 
 RING = ss.Collection.from_networkx(nx.cycle_graph(30))
 NAMED = replace(RING, titles=[f"Account {number}" for number in range(30)])
@@ -91,3 +91,15 @@ def test_many_answers_give_nearly_the_exact_ranking_and_the_same_one_when_reopen
     at_once = scores(range(600))
     assert 0.99 < np.corrcoef(exact, at_once)[0, 1] < 1 - 1e-9
     np.testing.assert_allclose(scores(range(590), range(590, 595), range(595, 600)), at_once, atol=1e-6)
+
+
+def test_the_field_is_solved_for_predictions_but_not_for_picks_where_content_follows_the_links():
+    links, groups = nx.planted_partition_graph(4, 100, 0.08, 0.002, seed=0), np.arange(400) // 100
+    vectors = np.random.default_rng(0).standard_normal((400, 8)) + 2 * np.eye(4, 8)[groups]
+    for content, steers in ((vectors, False), (np.random.default_rng(1).permutation(vectors), True)):
+        goal = ss.Classification(ss.Collection.from_networkx(links).with_vectors(content), range(4))
+        goal.tell_many(range(0, 400, 33), groups[::33])
+        goal.ask()
+        assert goal.posterior.field.is_current == steers
+        goal.predict()
+        assert goal.posterior.field.is_current

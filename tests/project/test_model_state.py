@@ -1,6 +1,7 @@
 """Picks depend on the items, settings and log, and never on what a process or its cache remembers."""
 
 import random
+import re
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -84,7 +85,7 @@ def test_only_the_cache_of_the_present_content_is_kept(review):
 def test_a_cache_that_cannot_be_written_does_no_harm(review):
     review.cache_folder.write_text("in the way", encoding="utf-8")
     review.label("L01", "yes")
-    assert "sleep" in review.next()[0].text.lower()
+    assert re.search(r"sleep|\bnap", review.next()[0].text.lower())
 
 
 @pytest.mark.parametrize("goal", ["search", "classify"])

@@ -103,6 +103,15 @@ def test_useless_sources_cost_a_search_of_links_little(useless):
     assert finds(burdened, 40) >= 0.97 * finds(cases, 40)
 
 
+def test_a_source_that_has_not_proved_itself_changes_no_pick():
+    items, groups = planted(0, groups=20)
+    alone, burdened = (
+        searched(each, groups % 10 == 0, [0], 15)
+        for each in (items, variants.CHANGES["random vectors"](items))
+    )
+    assert list(burdened.answers) == list(alone.answers)
+
+
 def test_content_and_links_together_classify_better_than_either():
     items, groups = planted(0, groups=5, size=200, within=2, across=1)
     vectors = np.random.default_rng(0).standard_normal((1000, 20)) + 1.5 * np.eye(5, 20)[groups]

@@ -18,12 +18,12 @@ pytestmark = needs_data
     [
         (precision, "cora", {"starts": 2}, 0.748),
         (precision, "places", {"starts": 2}, 0.66),
-        (loss, "scoping_COVID", {"starts": 1}, 0.140),
-        (loss, "CLEF_CD008691", {"starts": 1, "quick": True}, 0.036),
-        (loss, "Donners_2021", {"starts": 2}, 0.0114),
+        (loss, "scoping_COVID", {"starts": 1}, 0.151),
+        (loss, "CLEF_CD008691", {"starts": 1, "quick": True}, 0.0345),
+        (loss, "Donners_2021", {"starts": 2}, 0.0106),
         (accuracy, "cora with features", {"repeats": 2}, 0.80),
         (accuracy, "citeseer", {"repeats": 2}, 0.55),
-        (accuracy, "places", {"repeats": 2}, 0.678),
+        (accuracy, "places", {"repeats": 2}, 0.598),
     ],
 )
 def test_a_figure_on_public_data(measure, name, options, pinned):

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from benchmarks.abstracts import abstracts
 from benchmarks.quality.planted import citations
-from sigmasearch import Collection, Search
+from sigmasearch import Collection, Search, Views
+from sigmasearch.model.constants import DEFAULTS
 from sigmasearch.relevance.content import ContentEvidence
 
 TITLES, TEXTS, RELEVANT = abstracts(300, prevalence=0.08)
@@ -108,6 +111,22 @@ def test_bare_titles_are_not_buried():
     items = Collection.from_texts(np.where(bare, "", TEXTS).tolist(), titles=TITLES)
     scores = evidence({item: ANSWERS[item] for item in ANSWERS if not bare[item]}, items).scores
     assert scores[bare].mean() > scores[~bare].mean() - 0.1
+
+
+def test_typical_wording_counts_while_hits_are_few_and_there_is_no_query():
+    def gains(hits, query=None):
+        plain = Search(ITEMS, query=query, model=Views(True, replace(DEFAULTS, typicality=0)))
+        plain.tell_many(answers := dict.fromkeys(np.flatnonzero(RELEVANT)[:hits].tolist(), True))
+        return (told(answers, query=query).scores()[~RELEVANT] - plain.scores()[~RELEVANT]).std()
+
+    assert gains(1) == pytest.approx(10 * gains(10))
+    assert gains(1) > 0.3
+    assert gains(1, query=TITLES[0]) == 0
+
+
+def test_a_batch_from_content_alone_is_the_top_of_the_ranking():
+    search = told(ANSWERS, query=TITLES[0])
+    assert search.ask_batch(12) == np.argsort(-search.scores(), kind="stable")[:12].tolist()
 
 
 def test_no_item_looks_likely_before_anything_is_known():

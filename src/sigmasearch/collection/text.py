@@ -43,9 +43,12 @@ class TextFeatures:
 
     def query_weights(self, sentence: str) -> Vector:
         """A sentence as a row of length 1; all zeros if no item has any of its words."""
-        from sigmasearch.collection.text_terms import fold, terms
+        from sigmasearch.collection.text_terms import ANY_NUMBER, fold, terms
 
-        query = np.isin(self.keys, terms(fold(sentence)).keys) * self.rarity
+        keys = terms(fold(sentence)).keys
+        query = (
+            np.isin(self.keys, keys[keys != ANY_NUMBER]) * self.rarity
+        )  # A number there means just itself.
         return query / (np.linalg.norm(query) or 1.0)
 
     def telling_phrases(self, items: Collection, position: int) -> list[tuple[str, int, float]]:

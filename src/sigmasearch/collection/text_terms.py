@@ -18,6 +18,8 @@ Keys = NDArray[np.uint64]
 
 STEM, WORD, PAIR = 0, 1, 2
 """The kind of a term, held in the last two bits of its key."""
+ANY_NUMBER = 0
+"""The key of the stem that all numbers share, so that "120 patients" is like "45 patients"."""
 
 _STEM_LENGTH = 5  # A prefix is a stemmer that needs no dictionary and no knowledge of the language.
 _CHUNK_CHARACTERS = 1_000_000
@@ -62,6 +64,7 @@ def spellings(text: str) -> dict[int, str]:
     return {
         key: " ".join(text[origin[start] : origin[stop - 1] + 1].lower().split())
         for key, start, stop in found
+        if key != ANY_NUMBER
     }
 
 
@@ -134,7 +137,7 @@ def _scan(codes: Any, roles: Any, stem_length: int) -> tuple[Keys, Indices, Indi
             start += 1
             continue
         spaced = role in (_LETTER, _DIGIT)
-        stop, has_digit = start, False
+        stop, has_digit, is_number = start, False, True
         word = stem = np.uint64(1)
         while stop < size:
             next_role = roles[codes[stop]]
@@ -145,10 +148,13 @@ def _scan(codes: Any, roles: Any, stem_length: int) -> tuple[Keys, Indices, Indi
             ):
                 break
             has_digit |= next_role == _DIGIT
+            is_number &= next_role == _DIGIT
             word = _mixed(word, codes[stop])
             stop += 1
             if stop - start <= stem_length or has_digit:  # Codes such as "cyp2d6" have no stem.
                 stem = word
+        if is_number:
+            stem = np.uint64(ANY_NUMBER)
         for kind, key in ((STEM, stem), (WORD, word), (PAIR, _mixed(_mixed(previous, 1), stem))):
             if (kind == WORD and word == stem) or (kind == PAIR and previous_start < 0):
                 continue

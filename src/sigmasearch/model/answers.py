@@ -31,7 +31,10 @@ class Answers:
         """The prior mean of each output, for models that do not set their own."""
         self.current: dict[int, Answer] = {}
         self.pending: dict[int, None] = {}
-        """Items out for judgement, in order: each counts as observed at its own posterior mean."""
+        """Items out for judgement, in order: each counts as observed at its own posterior mean.
+
+        Only a what-if has any, and it is given them after all of its answers.
+        """
         self.journal: list[int] = []
         self._slots: dict[int, int] = {}
         self._positions = np.empty(64, dtype=np.int64)
@@ -85,6 +88,12 @@ class Answers:
     def put_pending(self, position: int) -> None:
         self.pending[position] = None
         self.journal.append(position)
+
+    def without_pending(self) -> Self:
+        """A copy from before anything was put out for judgement."""
+        twin = self.copy()
+        twin.pending, twin.journal = {}, self.journal[: len(self.journal) - len(self.pending)]
+        return twin
 
     def copy(self) -> Self:
         twin = copy.copy(self)

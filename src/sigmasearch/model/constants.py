@@ -15,6 +15,10 @@ class Constants:
     """The weight of nearness in topic, beside 1 for shared terms."""
     content_width: float = 24
     """How many latent dimensions of the content, or of an item's list of neighbours, count."""
+    linked_width: float = 32
+    """The same for content that has been passed over the links."""
+    own_content: float = 0.15
+    """How much of an item's own content is added to that."""
     reach: float = 4
     """How many further links content and neighbours are passed over, on average."""
     regularization: float = 0.004
@@ -53,7 +57,11 @@ class Constants:
     """Beyond this many standard deviations, log odds grow ever more slowly."""
     bare_title_bonus: float = 0.4
     """What an item without an abstract gains, in standard deviations."""
-    passed_reach: float = 1
+    crowding: float = 0.1
+    """What a text loses for each standard deviation by which its topic is crowded."""
+    typicality: float = 1.0
+    """What it gains for each by which its wording is typical, divided by the number of hits."""
+    passed_reach: float = 0
     """`reach`, in a search."""
     worth: float = 4
     """Scores from h hits count (h + 2) / (h + 2 + worth)."""
@@ -76,8 +84,8 @@ class Constants:
     other_strength: float = 0.3
     """The same for any other source."""
     vouched_odds: float = 3
-    """The odds that a source is of any use, if it agrees with the leading one."""
-    odds_beside_links: float = 0.1
+    """The odds that a source is of any use, if it agrees with the leading one, or is its rival."""
+    odds_beside_links: float = 0.5
     """The same for content where links lead, for then it mostly repeats what they say."""
     unvouched_odds: float = 0.03
     """The same for a source that does not agree."""

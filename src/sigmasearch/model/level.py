@@ -64,9 +64,10 @@ def predicted_values(posterior: Posterior, *, stretch: bool = True) -> Vector:
     With `stretch`, a field's spread is first scaled to fit the left-out answers.
     """
     means = [
-        (share, _forecast(part).mean if stretch else centred_mean(part)) for share, part in _parts(posterior)
+        share * (_forecast(part).mean if stretch and not part.prior.is_kernel else centred_mean(part))
+        for share, part in _parts(posterior)
     ]
-    return np.sum([share * mean for share, mean in means], axis=0)
+    return np.sum(means, axis=0)
 
 
 def predicted_deviations(posterior: Posterior) -> Vector:

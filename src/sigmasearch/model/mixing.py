@@ -21,6 +21,17 @@ def first_field_share(posterior: Posterior) -> float:
     return share * (link_merit(items, constants) if LINKS in vouched else constants.unvouched_weight)
 
 
+def steering_field(posterior: Posterior) -> Posterior | None:
+    """The field beside the views, if picks are to go by it too.
+
+    Where its share is small, as it is beside content that follows the links, it adds nothing to the picks
+    and would cost a solve for each.
+    """
+    if posterior.field is None or first_field_share(posterior) <= posterior.prior.constants.field_share / 2:
+        return None
+    return posterior.field
+
+
 def field_share(posterior: Posterior, log_likelihoods: Callable[[Vector], Vector]) -> float:
     """The posterior mean of the field's share, given the log likelihood of each share that is tried."""
     first = first_field_share(posterior)

@@ -48,6 +48,7 @@ class Posterior:
         self._noises = np.zeros(len(prior.items))  # Of the observations; other entries mean nothing.
         self._read = -1  # How much of the journal is reflected in the numbers.
         self._companions: dict[Prior, Posterior] = {}
+        self._without_pending: Posterior | None = None
         self._bounds: dict[Hashable, Any] = {}
         self._memos: dict[Hashable, tuple[int, Any]] = {}
         self._followers: dict[type, Follower] = {}
@@ -181,6 +182,15 @@ class Posterior:
     def what_if(self) -> "Posterior":
         """A scratch copy whose `answers` can be changed freely. Use it up before the real ones change."""
         return Posterior(self.prior, self.answers.copy(), parent=self)
+
+    @property
+    def without_pending(self) -> "Posterior":
+        """For what reads only the means, which items out for judgement do not move."""
+        if not self.answers.pending:
+            return self
+        if self._without_pending is None:
+            self._without_pending = Posterior(self.prior, self.answers.without_pending(), self._parent)
+        return self._without_pending
 
     def save(self) -> Arrays:
         """Arrays that let `resume` skip costly work, for this posterior and those of its sources."""

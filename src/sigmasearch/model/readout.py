@@ -8,7 +8,7 @@ import scipy
 from sigmasearch.arrays import Mask, Matrix, Vector
 from sigmasearch.model.field.prior import FieldPrior
 from sigmasearch.model.left_out import left_out
-from sigmasearch.model.mixing import field_share, parts
+from sigmasearch.model.mixing import field_share
 from sigmasearch.model.posterior import Posterior
 
 # A field's means are mostly each class's overall level, which follows the hubs that happen to be judged.
@@ -33,10 +33,10 @@ def class_scores(posterior: Posterior) -> ClassScores:
     """The posterior's own scores, mixed with those of its field if it has one."""
 
     def compute() -> ClassScores:
-        own = _own_scores(posterior)
+        own = own_scores(posterior)
         if posterior.field is None:
             return own
-        field = _own_scores(posterior.field)
+        field = own_scores(posterior.field)
         usable = own.usable & field.usable
         some = np.flatnonzero(usable)[:: 1 + len(usable) // MOST_LEFT_OUT]
         own_unit, field_unit = _unit(own.scores), _unit(field.scores)
@@ -89,11 +89,6 @@ def class_probabilities(posterior: Posterior) -> Matrix:
 
 
 def class_shares(posterior: Posterior) -> Vector:
-    """The share of each class among all the items. The field's estimate and the other views' count alike."""
-    return np.mean([_own_shares(part) for _, part in parts(posterior, 0.5)], axis=0)
-
-
-def _own_shares(posterior: Posterior) -> Vector:
     """The judged items' classes, and for the rest their average, weighted by whom each stands for.
 
     That guards against a field's flat means. A kernel's means are good enough to use as they are.
@@ -118,7 +113,7 @@ def plain_shares(posterior: Posterior) -> Vector:
     return shares / shares.sum()
 
 
-def _own_scores(posterior: Posterior) -> ClassScores:
+def own_scores(posterior: Posterior) -> ClassScores:
     """The means, less a part of each class's overall level, which follows the picks more than the truth."""
     prior, means, without = posterior.prior, posterior.means.T, left_out(posterior)
     baseline, size = np.array(posterior.baseline), means.shape[1]

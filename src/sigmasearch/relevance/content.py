@@ -19,6 +19,7 @@ from sigmasearch.model.left_out import left_out
 from sigmasearch.model.level import pulls
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.relevance.evidence import one_slope
+from sigmasearch.relevance.text_priors import text_allowance, typicality
 
 QUERY_HALF_LIFE = 5  # Hits.
 HEAD_START = 10  # Keeps the first few picks among typical items.
@@ -29,7 +30,8 @@ class ContentEvidence:
     """One view's posterior as evidence. `query` counts only where the view is text."""
 
     def __init__(self, posterior: Posterior, query: str | None) -> None:
-        self._posterior, self._prior = posterior, cast(KernelPrior, posterior.prior)
+        self._pending = np.fromiter(posterior.answers.pending, dtype=np.int64)
+        self._posterior, self._prior = posterior.without_pending, cast(KernelPrior, posterior.prior)
         self._judged, self._constants = posterior.answers.positions, self._prior.constants
         self._hits = int(np.count_nonzero(posterior.answers.values[:, 0] > 0.5))
         self._is_text = list(self._prior.weights) == ["text"]
@@ -40,7 +42,10 @@ class ContentEvidence:
     @cached_property
     def scores(self) -> Vector:
         """For every item."""
-        return self._mean.values + self._allowance if self._guided else self._coverage.values
+        if not self._guided:
+            return self._coverage.values
+        # The same for every pick of a batch.
+        return self._posterior.memo(("scores", self._query), lambda: self._mean.values + self._allowance)
 
     def left_out(self) -> Matrix:
         judged, prior = self._judged, self._prior
@@ -84,14 +89,17 @@ class ContentEvidence:
         )
         return worth * (np.minimum(scores, 0) + bend * np.arcsinh(np.maximum(scores, 0) / bend))
 
-    @property
+    @cached_property
     def _allowance(self) -> Vector:
-        """A title without an abstract has fewer words to match, so it scores too low."""
-        items = self._prior.items
-        if not self._is_text or items.texts is None:
+        """What a text gains or loses beside its mean."""
+        items, constants = self._prior.items, self._constants
+        if not self._is_text:
             return np.zeros(len(items))
-        is_bare = items.derived("bare titles", lambda: np.array([not text for text in items.texts or ()]))
-        return np.where(is_bare, self._constants.bare_title_bonus, 0.0)
+        allowance = text_allowance(items, constants)
+        if self._similarity is not None:
+            return allowance
+        # One hit says little about what is wanted. A collection is mostly gathered to be about that.
+        return allowance + constants.typicality / self._hits * typicality(items)
 
     @cached_property
     def _raw_mean(self) -> Vector:
@@ -108,8 +116,7 @@ class ContentEvidence:
     @cached_property
     def _coverage(self) -> Standardised:
         """Likeness to the collection less likeness to what has been seen of it: kernel herding."""
-        prior, pending = self._prior, list(self._posterior.answers.pending)
-        seen = np.concatenate([self._judged, np.array(pending, dtype=np.int64)])
+        prior, seen = self._prior, np.concatenate([self._judged, self._pending])
         typical = prior.average_covariance
         if not len(seen):
             return standardised(typical)

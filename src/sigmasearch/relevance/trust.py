@@ -26,6 +26,7 @@ LEVEL_FROM_LINKS, LEVEL_FROM_CONTENT, LEVEL_SPREAD = -3.0, -4.3, 1.0
 # A larger collection holds more relevant items, but a smaller share of them.
 USUAL_SIZE, THINNING = 2000, 0.6
 LEADER_ODDS = 30.0
+NEGLIGIBLE = 0.15  # A source's chance of being of use, over that of the likeliest.
 
 
 class _Expectations(NamedTuple):
@@ -75,7 +76,8 @@ class Trust:
         parts, start = [], 1
         for source, share in zip(self.evidence.values(), presence, strict=True):
             stop = start + len(source.expected)
-            parts.append(source.log_odds(weights[start:stop], explore * share))
+            is_used, size = share > 0, len(self._posterior.prior.items)
+            parts.append(source.log_odds(weights[start:stop], explore * share) if is_used else np.zeros(size))
             start = stop
         return parts
 
@@ -101,7 +103,12 @@ class Trust:
         changed = np.abs(usual - np.eye(len(usual)))
         gains = np.array([self._fit_with(factors(each))[1] for each in changed]) - usual_evidence
         log_odds = np.log(odds) + np.where(usual, -gains, gains)
-        presence = factors((1 + np.tanh(log_odds / 2)) / 2)
+        log_chances = -np.logaddexp(0, -log_odds)
+        chances = _rounded_off(np.exp(log_chances - log_chances.max()))
+        # Nothing at all may be of use. The links' slopes are free enough to learn that, and others are not.
+        if not dict(zip(self.evidence, chances, strict=True)).get("links"):
+            chances *= np.exp(log_chances.max())
+        presence = factors(chances)
         return self._fit_with(presence)[0], presence
 
     def _fit_with(self, factors: Vector) -> tuple[Vector, float]:
@@ -133,6 +140,11 @@ class Trust:
 _ALONE = np.ones(1)
 
 
+def _rounded_off(chances: Vector) -> Vector:
+    """Take the nearly certain as certain. A search is chaotic, so a trace of a useless source would show."""
+    return np.clip((chances - NEGLIGIBLE) / (1 - 2 * NEGLIGIBLE), 0, 1)
+
+
 def _evidence(posterior: Posterior, query: str | None) -> dict[str, Evidence]:
     prior = posterior.prior
     evidence: dict[str, Evidence] = {}
@@ -159,10 +171,7 @@ def _expectations(posterior: Posterior, names: tuple[str, ...], has_query: bool)
         rows = []
         for name in names:
             view = views[name]
-            if standing.rival and view in (standing.leader, standing.rival):
-                rows.append((1.0, constants.vouched_odds))
-                continue
-            if name == "text" and has_query:
+            if view == standing.rival or (name == "text" and has_query):
                 odds = constants.vouched_odds
             elif not is_vouched(items, view, constants):
                 odds = constants.unvouched_odds

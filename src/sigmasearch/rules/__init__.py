@@ -8,9 +8,10 @@ from sigmasearch.rules.base import Rule
 from sigmasearch.rules.classes import ExpectedError, Uncertainty
 from sigmasearch.rules.design import EOptimal, InformationGain, MutualInformation, SigmaOptimal, VOptimal
 from sigmasearch.rules.impact import Impact
-from sigmasearch.rules.learning import Decisive, Informative, Representative
+from sigmasearch.rules.learning import Decisive, Informative
 from sigmasearch.rules.rewards import Optimistic
 from sigmasearch.rules.search import GPSelect, Greedy, Random, SOpt, SOptTopK, SOptTT
+from sigmasearch.rules.surveying import Representative
 
 BY_NAME: dict[str, type] = {
     "adaptive": Adaptive,

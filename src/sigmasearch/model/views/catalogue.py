@@ -11,18 +11,19 @@ from sigmasearch.model.constants import Constants
 from sigmasearch.model.field.prior import scale_free, standard_log_degrees
 from sigmasearch.model.kernel.points import linear_kernel
 from sigmasearch.model.views.agreement import standing_of
+from sigmasearch.model.views.amounts import amount_kernel
 from sigmasearch.model.views.coordinates import diffused, latent, random_walk, smooth_curves
 from sigmasearch.model.views.sources import (
     CONTENT,
     LINKS,
     View,
-    by_rarity,
     coordinates_of,
-    counts_of,
+    dimensions_of,
     remembered,
     source_kernel,
     sources_of,
 )
+from sigmasearch.model.views.sparse_rows import by_rarity, sparse_vectors
 
 FROM_LINKS = ("linked content", "common neighbours", "number of links", "link direction")
 
@@ -47,6 +48,16 @@ def is_vouched(items: Collection, view: View, constants: Constants) -> bool:
     return source in standing_of(items, constants).vouched
 
 
+def learning_kernels(items: Collection, constants: Constants, numbers: int | None) -> dict[View, Kernel]:
+    """The kernel of each view but the field, for classes or for that many `numbers` as answers."""
+    views, amounts = views_of(items, constants), {}
+    if numbers is not None and sparse_vectors(items) is not None:
+        views = [view for view in views if view.kind != "topics" or items.has_text]
+        amounts = {View("vectors"): amount_kernel(items, constants, numbers)}
+    others = [view for view in views if view != LINKS and view not in amounts]
+    return amounts | {view: view_kernel(items, view, constants, constants.reach) for view in others}
+
+
 def view_kernel(items: Collection, view: View, constants: Constants, reach: float) -> Kernel:
     """The kernel of any view but the field, shared by all goals on these items."""
 
@@ -55,10 +66,7 @@ def view_kernel(items: Collection, view: View, constants: Constants, reach: floa
             case "topics":
                 return linear_kernel(coordinates_of(items, _wordy(items)[0], constants))
             case "linked content":
-                content = [coordinates_of(items, each, constants) for each in _passable(items, constants)]
-                return linear_kernel(
-                    remembered(items, key, lambda: _passed(items, np.hstack(content), reach))
-                )
+                return linear_kernel(remembered(items, key, lambda: _linked_content(items, constants, reach)))
             case "common neighbours":
                 return linear_kernel(remembered(items, key, lambda: _neighbourhoods(items, constants)))
             case "number of links":
@@ -68,7 +76,7 @@ def view_kernel(items: Collection, view: View, constants: Constants, reach: floa
             case _:
                 return source_kernel(items, view, constants)
 
-    shape = [constants.content_width, constants.topic_share]
+    shape = [constants.content_width, constants.topic_share, constants.linked_width, constants.own_content]
     shape += [reach] * (view.kind in FROM_LINKS)
     key = f"view {view.name} {shape}"
     return items.derived(("kernel", key), compute)
@@ -76,8 +84,7 @@ def view_kernel(items: Collection, view: View, constants: Constants, reach: floa
 
 def _wordy(items: Collection) -> list[View]:
     """The sources with thousands of sparse terms, whose topics can be learned from fewer answers."""
-    has_counts = items.vectors is not None and counts_of(items) is not None
-    return [View("text")] * items.has_text + [View("vectors")] * has_counts
+    return [View("text")] * items.has_text + [View("vectors")] * (sparse_vectors(items) is not None)
 
 
 def _passable(items: Collection, constants: Constants) -> list[View]:
@@ -88,6 +95,17 @@ def _passable(items: Collection, constants: Constants) -> list[View]:
 
 def _passed(items: Collection, rows: Rows, reach: float) -> Rows:
     return diffused(random_walk(scale_free(items.links)), rows, reach)
+
+
+def _linked_content(items: Collection, constants: Constants, reach: float) -> Rows:
+    """Many dimensions are passed over the links, and those that survive it best are kept."""
+    count = round(4 * constants.content_width)
+    content = np.hstack([dimensions_of(items, each, count) for each in _passable(items, constants)])
+    passed = _passed(items, content, reach)
+    passed += np.float32(constants.own_content) * content
+    # Narrow content must lose some dimensions too, or all of its noise would stay.
+    widest = constants.linked_width
+    return latent(passed, float(np.clip(content.shape[1] / 3, widest / 2, widest)))
 
 
 def _neighbourhoods(items: Collection, constants: Constants) -> Rows:

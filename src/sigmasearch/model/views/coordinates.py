@@ -14,16 +14,26 @@ from sigmasearch.linalg.kernel_terms import squared_lengths
 from sigmasearch.linalg.leading import Rows, leading_components
 
 KNOTS = 7
+SHARED_ENTRIES = 500_000  # From here on, a walk is worth sharing among threads.
 
 
 def latent(rows: Any, width: float) -> Rows:
     """The rows' directions among their leading components, which fade out after the first `width`."""
+    return directions(faded(components(rows, round(2 * width)), width))
+
+
+def faded(columns: Rows, width: float) -> Rows:
+    """In place. Any sharp cut-off would be arbitrary."""
+    columns *= np.exp(-((np.arange(columns.shape[1], dtype=np.float32) / width) ** 2) / 2)
+    return columns
+
+
+def components(rows: Any, count: int) -> Rows:
+    """Up to `count` leading components of sparse or dense rows, on no particular scale."""
     if not sparse.issparse(rows):
         rows = rows - rows.mean(axis=0)
         rows /= np.abs(rows).max() or 1.0  # Keeps squares within single precision.
-    components = leading_components(rows, round(2 * width))
-    components *= np.exp(-((np.arange(components.shape[1], dtype=np.float32) / width) ** 2) / 2)
-    return directions(components)
+    return leading_components(rows, count)
 
 
 def directions(rows: Rows, evenness: float = 1.0) -> Rows:
@@ -48,17 +58,25 @@ def diffused(walk: sparse.csr_array, rows: Rows, reach: float) -> Rows:
     This is personalised PageRank, or a field's covariance applied to the rows.
     """
     onward = np.float32(reach / (1 + reach))
-    start = walk @ rows
+    start = _stepped(walk, rows)
     averages, steps = start.copy(), round(2 * reach)
     start *= 1 - onward
     with progress.task("Following the links", steps) as advance:
         for _ in range(steps):
-            averages = walk @ averages
+            averages = _stepped(walk, averages)
             averages *= onward
             averages += start
             advance(1)
     # A row that ends near the average had mixed neighbours, and should stay less sure than the others.
     return directions(averages, evenness=0.5)
+
+
+def _stepped(walk: sparse.csr_array, rows: Rows) -> Rows:
+    if walk.nnz < SHARED_ENTRIES:
+        return walk @ rows
+    from sigmasearch.linalg.threads import in_parallel  # Loads Numba.
+
+    return np.concatenate(in_parallel(lambda start, stop: walk[start:stop] @ rows, len(rows)))
 
 
 def smooth_curves(*quantities: Vector) -> Rows:

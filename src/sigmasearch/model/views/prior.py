@@ -18,7 +18,7 @@ from sigmasearch.model.kernel.settled import SettledPrior, settle
 from sigmasearch.model.prior import Prior, SolverName
 from sigmasearch.model.views.agreement import link_merit
 from sigmasearch.model.views.blend import LEVEL, SEARCH_NOISE, BlendPrior, Noise
-from sigmasearch.model.views.catalogue import is_vouched, view_kernel, views_of
+from sigmasearch.model.views.catalogue import is_vouched, learning_kernels, views_of
 from sigmasearch.model.views.sources import LINKS, View, sources_of
 from sigmasearch.model.views.weights import MOST_ANSWERS, answers_to_fit, fit_weights
 
@@ -26,7 +26,7 @@ NOISE = 0.1
 OWN_VARIANCE = 0.3  # Of what no view explains, this much is the item's own, and `NOISE` is its answer's.
 CLASS_LEVEL = 0.3
 # V-optimality sums over a sample of the items: this much work, within these bounds on the sample.
-SQUARES_WORK, SAMPLED_SQUARES = 6_400_000, (64, 256)
+SQUARES_WORK, SAMPLED_SQUARES = 3_200_000, (64, 600)
 # A search learns these from counts of judged neighbours, which cost no pass over the items.
 NOT_SEARCHED = ("topics", "common neighbours", "number of links")
 
@@ -75,11 +75,17 @@ class SearchPrior(BlendPrior):
 
 
 class WeightedPrior(KernelPrior):
-    """The sum of some views, at the weights that these answers make likeliest."""
+    """The sum of some views, at the weights that these answers make likeliest.
 
-    def __init__(self, items: Collection, constants: Constants, positions: Indices, values: Matrix) -> None:
+    They may be a sample. `numbers` says of how many, if they are numbers and not classes.
+    """
+
+    def __init__(
+        self, items: Collection, constants: Constants, positions: Indices, values: Matrix, numbers: int | None
+    ) -> None:
         super().__init__(items, self._summed, NOISE, None)
         self.constants, self._positions, self._values = constants, positions, values
+        self._numbers = numbers
         self.sampled_squares = int(np.clip(SQUARES_WORK // len(items), *SAMPLED_SQUARES))
 
     def rests_on(self, positions: Indices, values: Matrix) -> bool:
@@ -90,13 +96,16 @@ class WeightedPrior(KernelPrior):
         return {view.name: weight for view, weight in self._weights.items()}
 
     @cached_property
+    def _kernels(self) -> dict[View, Kernel]:
+        return learning_kernels(self.items, self.constants, self._numbers)
+
+    @cached_property
     def _weights(self) -> dict[View, float]:
-        constants, positions = self.constants, self._positions
-        views = [view for view in views_of(self.items, constants) if view != LINKS]
+        constants, positions, views = self.constants, self._positions, list(self._kernels)
         start = np.array([self._first_weight(view) for view in views])
         weights = np.append(start / start.sum(), constants.unexplained_weight)
         if len(positions):
-            blocks = [self._kernel(view).block(positions, positions) for view in views]
+            blocks = [kernel.block(positions, positions) for kernel in self._kernels.values()]
             blocks.append(np.eye(len(positions)))
             weights = fit_weights(
                 np.array(blocks), self._values, weights, constants.weight_spread, CLASS_LEVEL
@@ -117,11 +126,8 @@ class WeightedPrior(KernelPrior):
             weight *= link_merit(self.items, constants)
         return weight if is_vouched(self.items, view, constants) else weight * constants.unvouched_weight
 
-    def _kernel(self, view: View) -> Kernel:
-        return view_kernel(self.items, view, self.constants, self.constants.reach)
-
     def _summed(self) -> Kernel:
-        terms = [(weight, self._kernel(view)) for view, weight in self._weights.items()]
+        terms = [(weight, self._kernels[view]) for view, weight in self._weights.items()]
         return Sum([*terms, (1.0, Independent(np.full(len(self.items), OWN_VARIANCE)))], CLASS_LEVEL)
 
 
@@ -132,7 +138,7 @@ class LearnedPrior(WeightedPrior):
     """
 
     def __init__(self, items: Collection, constants: Constants, solver: SolverName) -> None:
-        super().__init__(items, constants, np.empty(0, dtype=np.int64), np.empty((0, 1)))
+        super().__init__(items, constants, np.empty(0, dtype=np.int64), np.empty((0, 0)), None)
         self.field = link_prior(items, solver, constants, for_search=False) if items.has_links else None
 
     @property
@@ -145,8 +151,6 @@ class LearnedPrior(WeightedPrior):
 
     def adapted(self, answers: Answers, in_use: Prior) -> Prior:
         count = answers_to_fit(len(answers) + bool(answers.pending))
-        if not count:
-            return self
         some = slice(0, count, 1 + count // MOST_ANSWERS)
         positions, values = (
             answers.positions[some],
@@ -154,5 +158,6 @@ class LearnedPrior(WeightedPrior):
         )
         weighted = in_use.whole if isinstance(in_use, SettledPrior) else in_use
         if not (isinstance(weighted, WeightedPrior) and weighted.rests_on(positions, values)):
-            weighted = WeightedPrior(self.items, self.constants, positions.copy(), values.copy())
+            numbers = None if answers.per_class else count
+            weighted = WeightedPrior(self.items, self.constants, positions.copy(), values.copy(), numbers)
         return settle(weighted, answers, in_use)

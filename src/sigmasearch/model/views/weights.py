@@ -5,12 +5,12 @@ import scipy
 
 from sigmasearch.arrays import Matrix, Vector
 
-FIRST_FIT, GROWTH = 7, 1.3
+FIRST_FIT, GROWTH = 10, 1.6
 MOST_ANSWERS = 300  # More hardly move a handful of weights, and cost their cube.
 
 
 def answers_to_fit(count: int) -> int:
-    """How many of `count` answers the weights rest on: the largest of 7, 9, 12, 16, ... below it, or 0.
+    """How many of `count` answers the weights rest on: the largest of 10, 16, 26, 42, ... below it, or 0.
 
     Between those numbers the kernel stays the same, so a step is one update. The newest answer never counts,
     so a rule that ignores the answers' values can pick ahead of it.
