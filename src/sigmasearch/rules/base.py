@@ -1,10 +1,14 @@
 """What a rule is."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
+import numpy as np
+
 from sigmasearch.arrays import Mask, Vector
 from sigmasearch.model.posterior import Posterior
+from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
 Alpha: TypeAlias = float | Callable[[int], float]
@@ -29,6 +33,19 @@ class CostlyRule(Rule, Protocol):
 
     def choose(self, posterior: Posterior, askable: Mask) -> int:
         """The position of the best askable item, of which there is at least one."""
+
+
+class ShortlistRule(ABC):
+    """A `CostlyRule` that scores a shortlist of the askable items, and picks the best of those."""
+
+    @abstractmethod
+    def score_among(self, posterior: Posterior, askable: Mask) -> Vector: ...
+
+    def score(self, posterior: Posterior) -> Vector:
+        return self.score_among(posterior, np.ones(len(posterior.prior.items), dtype=bool))
+
+    def choose(self, posterior: Posterior, askable: Mask) -> int:
+        return first_best(self.score_among(posterior, askable), askable)
 
 
 def check_alpha(alpha: Alpha) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from sigmasearch.arrays import Mask, Matrix, Vector
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.model.readout import margins
+from sigmasearch.rules.base import ShortlistRule
 from sigmasearch.rules.design import SigmaOptimal
 from sigmasearch.rules.refinement import for_their_columns
-from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
 WHOLE_UP_TO, WHOLE_DEAR_UP_TO = 3000, 500
@@ -34,7 +34,7 @@ class Uncertainty:
 
 
 @dataclass(frozen=True, slots=True)
-class ExpectedError:
+class ExpectedError(ShortlistRule):
     """Most raise the expected number of right predictions: Σₖ pₖ(v) Σᵢ maxⱼ pⱼ(i | class k at v).
 
     Zhu, Lafferty and Ghahramani (2003). Each score costs a column, so beyond 3,000 items only the
@@ -47,12 +47,6 @@ class ExpectedError:
 
     def __post_init__(self) -> None:
         check_number("shortlist", self.shortlist, least=1, whole=True)
-
-    def score(self, posterior: Posterior) -> Vector:
-        return self.score_among(posterior, np.ones(len(posterior.prior.items), dtype=bool))
-
-    def choose(self, posterior: Posterior, askable: Mask) -> int:
-        return first_best(self.score_among(posterior, askable), askable)
 
     def score_among(self, posterior: Posterior, askable: Mask) -> Vector:
         from sigmasearch.linalg.expected_best import expected_best

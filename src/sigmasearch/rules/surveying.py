@@ -14,8 +14,8 @@ from sigmasearch.model.answers import Answers
 from sigmasearch.model.field.prior import standard_log_degrees
 from sigmasearch.model.posterior import Posterior
 from sigmasearch.model.prior import Prior
+from sigmasearch.rules.base import ShortlistRule
 from sigmasearch.rules.learning import sigma_optimal, with_field
-from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
 STRATA = 10
@@ -24,7 +24,7 @@ _first_orders: WeakKeyDictionary[Prior, Indices] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
-class Representative:
+class Representative(ShortlistRule):
     """Take the most Σ-optimal of a few items that are drawn at random from one stratum.
 
     The strata are tenths of the items by their Σ-optimality before any answer, and they take turns. So an
@@ -43,12 +43,6 @@ class Representative:
     def __post_init__(self) -> None:
         check_number("balance", self.balance, least=0)
         check_number("shortlist", self.shortlist, least=1, whole=True)
-
-    def score(self, posterior: Posterior) -> Vector:
-        return self.score_among(posterior, np.ones(len(posterior.prior.items), dtype=bool))
-
-    def choose(self, posterior: Posterior, askable: Mask) -> int:
-        return first_best(self.score_among(posterior, askable), askable)
 
     def score_among(self, posterior: Posterior, askable: Mask) -> Vector:
         items, scores = posterior.prior.items, np.zeros(len(askable))
