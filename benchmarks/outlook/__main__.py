@@ -65,7 +65,7 @@ def figures(courses, endings, weighted=True):
 
 
 def outlook_figures(courses, calibrations):
-    endings = list(map(by_outlook, courses, calibrations))
+    endings = list(map(by_outlook, courses, calibrations, strict=True))
     return *figures(courses, endings), coverage(courses, calibrations)
 
 
@@ -78,7 +78,7 @@ def compare(title, courses, held_out, rules):
     print_header(title, "Read", "Short of 95%", "Worst recall", "Interval covers")
     print_row("The outlook", *outlook_figures(courses, held_out))
     if len(set(fit.weights(courses))) > 1:
-        endings = list(map(by_outlook, courses, held_out))
+        endings = list(map(by_outlook, courses, held_out, strict=True))
         print_row(
             "The same, with equal weight for each search", *figures(courses, endings, weighted=False), ""
         )

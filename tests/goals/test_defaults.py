@@ -90,7 +90,9 @@ def test_classification_beats_the_harmonic_readout_and_knows_how_sure_it_is():
 
 def test_items_out_of_reach_get_the_commonest_class():
     goal = ss.Classification(sparse.block_diag([GRAPH, sparse.csr_array((1, 1))]), ["rare", "common"])
-    goal.tell_many({0: "common", 200: "common", 400: "rare"})
+    # Their numbers of links are equal, so none is more like the lone item than another.
+    judged = [np.flatnonzero((each == COMMUNITY) & (GRAPH.sum(axis=1) == 7))[0] for each in (0, 1, 4)]
+    goal.tell_many(judged, ["common", "common", "rare"])
     assert goal.predict()[-1] == "common"
 
 

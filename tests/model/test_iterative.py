@@ -185,7 +185,7 @@ def test_row_sums_of_components_without_a_label(seed):
 
 def test_variances_are_sampled_again_once_labels_have_removed_most_of_them(monkeypatch):
     monkeypatch.setattr(hierarchy, "MOST_REGIONS", 1)
-    clusters = sparse.block_diag([np.ones((30, 30))] * 4, format="lil")
+    clusters = sparse.block_diag([sparse.coo_array(np.ones((30, 30)))] * 4, format="lil")
     clusters[0, 30] = clusters[30, 60] = clusters[60, 90] = 1e-3
     estimated, exact = goals = both(sparse.csr_array(clusters), model=ss.GaussianField(1e-6, 0.01))
     for goal in goals:

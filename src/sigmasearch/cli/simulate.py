@@ -162,7 +162,7 @@ def _usual_label_column(path: Path, reading: Reading) -> str | None:
     return found[0]
 
 
-def _show(results: "Results", as_json: bool) -> None:
+def _show(results: Results, as_json: bool) -> None:
     if as_json:
         print_json(results.to_dict())
     else:

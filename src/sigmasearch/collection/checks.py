@@ -1,7 +1,7 @@
 """Check vectors, hints and shared values once, and bring each to the one form that a collection holds."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from scipy import sparse
 from sigmasearch.arrays import Vector
 from sigmasearch.errors import InputError
 
-Vectors: TypeAlias = NDArray[np.floating[Any]] | sparse.csr_array
+type Vectors = NDArray[np.floating[Any]] | sparse.csr_array
 
 
 def checked_vectors(vectors: Any) -> Vectors:

@@ -63,7 +63,7 @@ def _seconds(times: ArrayLike) -> Vector:
         if values.dtype.kind in "MO":
             return (values.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
         return values.astype(np.float64).reshape(len(values))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Times must be a list of numbers or of datetimes.") from None
 
 

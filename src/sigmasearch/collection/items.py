@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +16,6 @@ from sigmasearch.collection.cache import ArrayCache
 from sigmasearch.collection.checks import Vectors, checked_hint, checked_shared_values, checked_vectors
 from sigmasearch.collection.links import directed_from_matrix, links_from_matrix, links_from_pairs
 from sigmasearch.errors import InputError, UnknownIdError
-
-Derived = TypeVar("Derived")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -226,11 +224,11 @@ class Collection:
                 return self._positions[item]
             if isinstance(item, int | np.integer):
                 return self.ids.index(int(item))
-        except (KeyError, ValueError, TypeError):
+        except KeyError, ValueError, TypeError:
             pass
         raise UnknownIdError(f"Unknown id {item!r}: ids in this collection look like {self.ids[0]!r}.")
 
-    def derived(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
+    def derived[Derived](self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
         """Compute something immutable once, and share it among all goals on this collection."""
         if key not in self._derived:
             self._derived[key] = compute()

@@ -44,7 +44,7 @@ def difference_table(differences: Sequence[dict[str, Any]], with_dataset: bool) 
 def aligned(table: Table) -> list[str]:
     header, rows = table
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows)]
+    return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in (header, *rows)]
 
 
 def _signed(row: dict[str, Any], key: str) -> str:

@@ -32,7 +32,7 @@ class Journal:
             try:
                 record = json.loads(line)
                 self.outcomes[record["key"]] = Outcome(**record["outcome"])
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 continue  # A line that an interruption cut short: that run is made again.
         self._file.write(HEADER[len(opening) :] + (b"\n" if lines and not lines.endswith(b"\n") else b""))
 

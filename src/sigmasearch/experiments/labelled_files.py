@@ -46,7 +46,7 @@ class LabelledFiles:
     excluded: Any
     image_model: Any
     per_file: Any
-    options: "formats.Options"
+    options: formats.Options
 
     def read(self) -> Labelled:
         if any(_is_path(each) and is_project(Path(each).expanduser()) for each in self.records):
@@ -116,7 +116,7 @@ class LabelledFiles:
         return Labelled(items, known, notes, options.decimal)
 
     @cached_property
-    def _hint_sheet(self) -> "formats.Records":
+    def _hint_sheet(self) -> formats.Records:
         from sigmasearch.project.importing.incoming import read_hints
 
         return read_hints(self.hints, self.options)
@@ -172,7 +172,7 @@ def _is_path(source: Any) -> bool:
 
 
 def _with_labels_file(
-    read: Callable[..., Collection], file: Any, options: "formats.Options", has_records: bool
+    read: Callable[..., Collection], file: Any, options: formats.Options, has_records: bool
 ) -> tuple[Collection, Mapping[str, str], list[str]]:
     """The items, including those that only the file names; their labels; and notes on the matching."""
     read_labels = partial(formats.read_labels, file, options.label_column, options=options)
@@ -181,7 +181,7 @@ def _with_labels_file(
         items = read(ids=known.listed)
         if items.links is not None and items.has_links:
             linked = list(compress(items.ids, np.diff(items.links.indptr)))
-            if known.keys().isdisjoint(linked):
+            if not any(each in known for each in linked):
                 raise no_match(linked, list(known))
         return items, known, known.notes
     items = read()
@@ -196,7 +196,7 @@ def _with_labels_file(
     return items, known, [*known.notes, f"{len(extra):,} labelled ids, such as {extra[0]!r}, have no record."]
 
 
-def _with_hints(items: Collection, sheet: "formats.Records") -> tuple[Collection, list[str]]:
+def _with_hints(items: Collection, sheet: formats.Records) -> tuple[Collection, list[str]]:
     """The items with the sheet's hints, which are matched by id, and notes on the matching."""
     rows = {item: row for row, item in enumerate(sheet.ids)}
     if len(rows) < len(sheet):

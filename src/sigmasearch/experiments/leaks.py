@@ -26,7 +26,7 @@ def loosely(label: Any) -> float | str:
     """Equal for "1", 1 and "1.0", and for "Cat" and "cat"."""
     try:
         number = float(label)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return "" if label is None else str(label).strip().casefold()
     return number if number == number else ""
 

@@ -85,7 +85,7 @@ class Results:
         tables = {"datasets": datasets, "summary": self.summary(), "differences": self.differences()}
         return self.settings | tables | {"runs": runs}
 
-    def to_frame(self) -> "pl.DataFrame":
+    def to_frame(self) -> pl.DataFrame:
         """A tidy Polars frame: one row for each answer of each run, with every setting in a column."""
         import polars as pl
 
@@ -123,7 +123,7 @@ class Results:
         else:
             _write_frame(target, self.to_frame())
 
-    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+    def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
         """The main curve of each setting, with a band for the spread over starts; a panel per data set."""
         from sigmasearch.experiments.plots import plot_repeats
 
@@ -146,14 +146,14 @@ class Results:
         return "\n".join(lines)
 
 
-def save_plot(figure: "Figure", path: Path) -> None:
+def save_plot(figure: Figure, path: Path) -> None:
     """Write a figure in the format of the path's ending. An earlier file stays until the new one is whole."""
     check_suffix(path, PLOT_SUFFIXES)
     with replacing(path) as draft:
         figure.savefig(draft, format=path.suffix[1:].lower(), dpi=130)
 
 
-def _write_frame(path: Path, frame: "pl.DataFrame") -> None:
+def _write_frame(path: Path, frame: pl.DataFrame) -> None:
     """Polars is many times quicker, but only `write_table` protects text from a spreadsheet."""
     separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
     texts = [column.unique() for column in frame if column.dtype.to_python() is str]

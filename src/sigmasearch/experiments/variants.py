@@ -5,17 +5,15 @@ import inspect
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from sigmasearch.errors import InputError
 from sigmasearch.rules import rule_class
 
-Variant = TypeVar("Variant")
 
-
-def grid(make: Callable[..., Variant], **choices: Any) -> list[Variant]:
+def grid[Variant](make: Callable[..., Variant], **choices: Any) -> list[Variant]:
     """One rule or model for each combination of the choices. A single value is held fixed.
 
     Args:

@@ -198,7 +198,7 @@ def _has_times(rows: LinkRows) -> bool:
     return rows.times is not None and not np.isnan(rows.times).any()
 
 
-def _numbered_rows(rows: LinkRows, with_times: bool) -> "pl.DataFrame":
+def _numbered_rows(rows: LinkRows, with_times: bool) -> pl.DataFrame:
     """Equal rows are numbered, so that each can repeat only one row of another list."""
     import polars as pl
 

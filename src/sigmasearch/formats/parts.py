@@ -44,7 +44,7 @@ class Links:
     """The columns that gave the source, target, amount and time."""
     refused: list[Refused] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    nodes: "Records | None" = None
+    nodes: Records | None = None
     """A graph file's node attributes, in the order of `ids`."""
 
     def __len__(self) -> int:
@@ -105,7 +105,7 @@ class Records:
     def where(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.lines[row]}"
 
-    def only(self, rows: list[int]) -> "Records":
+    def only(self, rows: list[int]) -> Records:
         """These rows alone, without any links or events."""
         per_row = ("ids", "titles", "texts", "images", "lines")
         lists: dict[str, Any] = {name: [getattr(self, name)[row] for row in rows] for name in per_row}

@@ -98,7 +98,9 @@ def _reference_columns(fields: Fields, roles: Mapping[str, str]) -> tuple[dict[s
     if starts := filled(names.FIRST_PAGES):
         ends = filled(names.LAST_PAGES)[:1]
         lasts = fields[ends[0]] if ends else [""] * len(fields[starts[0]])
-        columns["pages"] = list(map(_page_range, fields[starts[0]], lasts, columns.get("pages") or lasts))
+        columns["pages"] = list(
+            map(_page_range, fields[starts[0]], lasts, columns.get("pages") or lasts, strict=True)
+        )
         used.update(starts[:1] + ends)
     if "year" in columns:
         columns["year"] = [found[1] if (found := _YEAR.search(cell)) else cell for cell in columns["year"]]

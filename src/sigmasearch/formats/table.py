@@ -145,5 +145,5 @@ def text_frame(name: str, rows: Sequence[Mapping[str, str]]) -> pl.DataFrame:
 def text_series(name: str, cells: Sequence[str | None]) -> pl.Series:
     try:
         return pl.Series(name, cells, dtype=pl.String)
-    except (UnicodeEncodeError, TypeError):  # Half of a surrogate pair, where a tool cut an emoji in two.
+    except UnicodeEncodeError, TypeError:  # Half of a surrogate pair, where a tool cut an emoji in two.
         return pl.Series(name, [cell and cell.encode(errors="replace").decode() for cell in cells], pl.String)

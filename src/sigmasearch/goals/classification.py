@@ -64,7 +64,7 @@ class Classification(Goal):
     def _encode(self, answer: Any, earlier: Answer | None) -> Answer:
         try:
             return self._one_hot[answer]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise InputError(f"{answer!r} is not one of the classes {self.classes}.") from None
 
     def predict_proba(self) -> Matrix:

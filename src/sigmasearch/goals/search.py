@@ -53,7 +53,7 @@ class Search(Goal):
     def _encode(self, answer: Any, earlier: Answer | None) -> Answer:
         try:
             return _ENCODED[answer]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise InputError(f"An answer to a search is True or False (or 1 or 0), not {answer!r}.") from None
 
     @property

@@ -9,27 +9,25 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, update_wrapper
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 INTERPRETED_SECONDS = 0.3  # Once plain Python has cost about as much as starting Numba, start it.
 LONGEST_INTERPRETED = 2**17  # With a longer array, a single call might take longer than that.
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with strict floating-point order."""
     return cast(Function, _Kernel(function, fastmath=False))
 
 
-def vector_kernel(function: Function) -> Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with sums reordered for SIMD. Infinity and NaN keep their meaning."""
     return cast(Function, _Kernel(function, fastmath={"reassoc", "contract", "nsz"}))
 
 
-def brief(function: Function) -> Function:
+def brief[Function: Callable[..., Any]](function: Function) -> Function:
     """Let a kernel run as plain Python while the process has little to compute.
 
     It should take about one pass over its arrays, and the kernels that it calls should be brief too.

@@ -1,12 +1,12 @@
 """The leading singular directions of a large matrix, by subspace iteration (Halko and others, 2011)."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Rows: TypeAlias = NDArray[np.floating[Any]]
+type Rows = NDArray[np.floating[Any]]
 """Items × dimensions, usually in single precision."""
 
 POWER_STEPS = 3

@@ -9,11 +9,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 import numba
-
-Result = TypeVar("Result")
 
 _limits = [int(numba.config.NUMBA_NUM_THREADS)]  # type: ignore[attr-defined]
 
@@ -41,7 +38,7 @@ def _pool(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(1, _limits[0] - 1), thread_name_prefix="sigmasearch")
 
 
-def in_parallel(work: Callable[[int, int], Result], count: int) -> list[Result]:
+def in_parallel[Result](work: Callable[[int, int], Result], count: int) -> list[Result]:
     """Split range(count) into one stretch per core and call work(start, stop) on each."""
     parts = max(1, min(thread_count(), count))
     edges = [count * part // parts for part in range(parts + 1)]

@@ -114,7 +114,8 @@ def _forecast(posterior: Posterior) -> _Forecast:
     shape = (without.means - without.averages)[:, 0]
     centred = shape[usable] - shape[usable].mean()
     # Ridge regression towards a factor of 1, give or take 1.
-    factor = max((centred @ (values - values.mean()) + values.var()) / (centred @ centred + values.var()), 0)
+    slope = (centred @ (values - values.mean()) + values.var()) / (centred @ centred + values.var())
+    factor = max(float(slope), 0.0)
     stretched = np.clip(mean.mean() + factor * (mean - mean.mean()), values.min(), values.max())
     stretched[answers.positions] = mean[answers.positions]
     return _Forecast(stretched, without.averages[:, 0] + factor * shape, usable)

@@ -1,7 +1,7 @@
 """The posterior that rules read: a prior, the answers so far, and numbers brought up to date on demand."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, Protocol, Self, TypeVar, cast
+from typing import Any, Protocol, Self, cast
 
 import numpy as np
 
@@ -25,17 +25,13 @@ class Follower(Protocol):
         """Start from `save` output, unless these answers have outdated it."""
 
 
-Result = TypeVar("Result")
-Kind = TypeVar("Kind", bound=Follower)
-
-
 class Posterior:
     """A Gaussian over the items with covariance C. Nothing is computed until it is read.
 
     Arrays are live and read-only by convention: copy one to keep it past the next answer.
     """
 
-    def __init__(self, prior: Prior, answers: Answers, parent: "Posterior | None" = None) -> None:
+    def __init__(self, prior: Prior, answers: Answers, parent: Posterior | None = None) -> None:
         self.prior = prior
         self.answers = answers
         self.noise = prior.noise
@@ -69,7 +65,7 @@ class Posterior:
         return self._adapted
 
     @property
-    def field(self) -> "Posterior | None":
+    def field(self) -> Posterior | None:
         """The same answers under the field that the prior keeps beside it, if it keeps one."""
         return None if self.prior.field is None else self.under(self.prior.field)
 
@@ -144,7 +140,7 @@ class Posterior:
         self.conditional  # noqa: B018
         return self._bounds
 
-    def memo(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def memo[Result](self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Compute something at most once between two answers."""
         stamp, result = self._memos.get(key, (-1, None))
         if stamp != len(self.answers.journal):
@@ -152,7 +148,7 @@ class Posterior:
             self._memos[key] = len(self.answers.journal), result
         return cast(Result, result)
 
-    def follower(self, kind: type[Kind]) -> Kind:
+    def follower[Kind: Follower](self, kind: type[Kind]) -> Kind:
         """This posterior's own `kind(prior)`, caught up with the answers. A what-if gets a copy."""
         if kind not in self._followers:
             self._followers[kind] = (
@@ -163,7 +159,7 @@ class Posterior:
         self._followers[kind].catch_up(self.answers)
         return cast(Kind, self._followers[kind])
 
-    def under(self, prior: Prior) -> "Posterior":
+    def under(self, prior: Prior) -> Posterior:
         """The same answers under another prior, such as one of `prior.sources`."""
         if prior is self.prior:
             return self
@@ -175,16 +171,16 @@ class Posterior:
                 companion._saved = self._saved
         return self._companions[prior]
 
-    def with_companions(self) -> list["Posterior"]:
+    def with_companions(self) -> list[Posterior]:
         """This posterior, and those that `under` has made."""
         return [self, *self._companions.values()]
 
-    def what_if(self) -> "Posterior":
+    def what_if(self) -> Posterior:
         """A scratch copy whose `answers` can be changed freely. Use it up before the real ones change."""
         return Posterior(self.prior, self.answers.copy(), parent=self)
 
     @property
-    def without_pending(self) -> "Posterior":
+    def without_pending(self) -> Posterior:
         """For what reads only the means, which items out for judgement do not move."""
         if not self.answers.pending:
             return self

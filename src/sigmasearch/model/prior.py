@@ -110,7 +110,7 @@ class Prior(ABC):
 
     constants: Constants = DEFAULTS
     """What the default rules and read-outs go by."""
-    field: "Prior | None" = None
+    field: Prior | None = None
     """A field that is conditioned apart, and whose predictions are mixed with this prior's."""
 
     def __init__(self, items: Collection, noise: float, mean: float | None) -> None:
@@ -145,7 +145,7 @@ class Prior(ABC):
         return None
 
     @property
-    def sources(self) -> Mapping[str, "Prior"]:
+    def sources(self) -> Mapping[str, Prior]:
         """The priors that this one is a sum of, by name ("links", "text", ...); empty if it is not a sum."""
         return {}
 
@@ -159,7 +159,7 @@ class Prior(ABC):
         """What tells apart the priors that `adapted` gives, so that saved numbers meet the right one."""
         return repr(self.weights)
 
-    def adapted(self, answers: Answers, in_use: "Prior") -> "Prior":
+    def adapted(self, answers: Answers, in_use: Prior) -> Prior:
         """The prior to condition on these answers. It is `in_use` for as long as that need not change."""
         return self
 

@@ -65,7 +65,7 @@ class OpenProject:
         with self._store.writing() as log:
             yield Viewer(self._store, log, reviewer)
 
-    def _holdings(self) -> "Holdings":
+    def _holdings(self) -> Holdings:
         from sigmasearch.project.importing.holdings import Holdings
 
         with self._store.reading() as log:

@@ -90,7 +90,7 @@ def fields_of(source: SourceFile, contents: Sequence[Content]) -> dict[str, list
 
 def _restored(cells: Sequence[Any], contents: Sequence[Content]) -> list[str]:
     if _SAME_AS_TITLE in cells or _SAME_AS_TEXT in cells:
-        return list(map(Content.restored, contents, cells))
+        return list(map(Content.restored, contents, cells, strict=True))
     return list(cells)
 
 

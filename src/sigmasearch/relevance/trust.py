@@ -95,7 +95,7 @@ class Trust:
 
         def factors(chances: Vector) -> Vector:
             # Sources overlap, so each counts for less in company.
-            return chances * strengths / max(np.sqrt(chances @ strengths**2), strengths.min())
+            return chances * strengths / np.maximum(np.sqrt(chances @ strengths**2), strengths.min())
 
         # Start from the sources that are likelier of use than not, and try changing one at a time.
         usual = (odds > 1).astype(np.float64)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from sigmasearch.model.posterior import Posterior
 from sigmasearch.rules.ties import first_best
 from sigmasearch.settings import check_number
 
-Alpha: TypeAlias = float | Callable[[int], float]
+type Alpha = float | Callable[[int], float]
 
 
 class Rule(Protocol):

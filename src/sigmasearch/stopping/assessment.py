@@ -27,7 +27,7 @@ def assess(
     edition: int = 0,
     added_at: int = 0,
     ranked_by: str = "",
-) -> "Assessment":
+) -> Assessment:
     """Assess a search, for a program that keeps its own log.
 
     Args:

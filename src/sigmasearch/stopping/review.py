@@ -39,7 +39,7 @@ class Review:
         'You can stop: at least 90% of the relevant items have been found.'
     """
 
-    def __init__(self, goal: "Goal", *, target: float = 0.95) -> None:
+    def __init__(self, goal: Goal, *, target: float = 0.95) -> None:
         is_search = hasattr(goal, "hits")
         self._classes = [False, True] if is_search else list(getattr(goal, "classes", ()))
         if not self._classes:

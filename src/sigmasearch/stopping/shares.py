@@ -23,7 +23,7 @@ def sample(
     audits: Sequence[Audit] = (),
     paused: bool = False,
     edition: int = 0,
-) -> "Sample":
+) -> Sample:
     """What an audit says about the shares of classes, for a program that keeps its own log.
 
     Args:

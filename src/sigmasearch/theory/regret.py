@@ -14,7 +14,7 @@ def cumulative_regret(true_values: ArrayLike, picked_positions: ArrayLike, repea
     """
     try:
         values = np.asarray(true_values, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("The true values must be numbers, one per item.") from None
     if values.ndim != 1 or len(values) == 0 or not np.isfinite(values).all():
         raise InputError("The true values must be finite numbers, one per item.")

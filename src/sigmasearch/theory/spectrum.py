@@ -1,7 +1,6 @@
 """Count a sparse symmetric matrix's eigenvalues below a threshold, without computing them."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from scipy import linalg, sparse
@@ -9,7 +8,7 @@ from scipy.sparse.linalg import splu
 
 from sigmasearch.errors import ConvergenceError
 
-Counter: TypeAlias = Callable[[float], int]
+type Counter = Callable[[float], int]
 
 DENSE_UP_TO = 500
 LANCZOS_STEPS = 150

@@ -41,7 +41,7 @@ class Uploads:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             file = path.open("wb" if name in sizes else "xb")
-        except (FileExistsError, NotADirectoryError):
+        except FileExistsError, NotADirectoryError:
             raise InputError(
                 f"{name!r} clashes with another file's name. Rename it and add it again."
             ) from None

@@ -73,7 +73,7 @@ def compare(references: Sequence[Reference], pairs: Sequence[Pair]) -> list[tupl
     return [judged(records[first], records[second]) for first, second in pairs]
 
 
-def _by_key(references: Sequence[Reference], groups: "_Groups") -> Iterator[Match]:
+def _by_key(references: Sequence[Reference], groups: _Groups) -> Iterator[Match]:
     first_with: dict[tuple[str, str], int] = {}
     for second, each in enumerate(references):
         first = first_with.setdefault((each.kind, each.key), second) if each.key else second
@@ -88,7 +88,7 @@ def _by_key(references: Sequence[Reference], groups: "_Groups") -> Iterator[Matc
             yield Match(first, second, "sure", _SAME_KEY[each.kind])
 
 
-def _by_evidence(records: dict[int, Plain], pairs: list[Pair], groups: "_Groups") -> Iterator[Match]:
+def _by_evidence(records: dict[int, Plain], pairs: list[Pair], groups: _Groups) -> Iterator[Match]:
     """Join the best supported pairs first. Then give the proposals, also best first."""
 
     @cache

@@ -33,7 +33,7 @@ def settings(model: str, name: str) -> Any:
     """The content of one of a model's JSON files."""
     try:
         return json.loads(model_file(model, name)[1].read_bytes())
-    except (json.JSONDecodeError, UnicodeDecodeError):
+    except json.JSONDecodeError, UnicodeDecodeError:
         raise InputError(f"{name} of the model {model!r} is damaged.") from None
 
 

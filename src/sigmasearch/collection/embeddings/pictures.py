@@ -66,7 +66,7 @@ def picture_vectors(
     )
 
 
-def in_eight_bits(picture: "Image") -> "Image":
+def in_eight_bits(picture: Image) -> Image:
     """Upright, and with the range of a scan stretched, which would otherwise be clipped to white."""
     from PIL import ImageOps
 
@@ -79,7 +79,7 @@ def in_eight_bits(picture: "Image") -> "Image":
     return upright.point(lambda value: (value - darkest) * scale).convert("L")
 
 
-def _describer(model: str | None) -> tuple[str, Callable[["Image"], np.ndarray], str]:
+def _describer(model: str | None) -> tuple[str, Callable[[Image], np.ndarray], str]:
     plain = "The pictures are compared as small thumbnails."
     if model == THUMBNAILS:
         return THUMBNAILS, _thumbnail, plain
@@ -98,7 +98,7 @@ def _describer(model: str | None) -> tuple[str, Callable[["Image"], np.ndarray],
         return THUMBNAILS, _thumbnail, f"{plain} {error}"
 
 
-def _opened(source: bytes | str | None) -> "Image | None":
+def _opened(source: bytes | str | None) -> Image | None:
     """In colour, on white where it is transparent. None if it cannot be read."""
     from PIL import Image
 
@@ -117,5 +117,5 @@ def _opened(source: bytes | str | None) -> "Image | None":
         return None
 
 
-def _thumbnail(picture: "Image") -> np.ndarray:
+def _thumbnail(picture: Image) -> np.ndarray:
     return np.asarray(picture.resize((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE)), dtype=np.float32).ravel() / 255

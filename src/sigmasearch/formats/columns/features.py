@@ -87,7 +87,7 @@ def _is_informative(table: Table, column: str) -> bool:
         if numbers is not None:
             present = numbers[~np.isnan(numbers)]
             counts_rows = len(present) > 9 and present[0] in (0, 1) and bool((np.diff(present) == 1).all())
-            return len(present) > 0 and present.min() < present.max() and not counts_rows
+            return len(present) > 0 and bool(present.min() < present.max()) and not counts_rows
     if cells.dtype != pl.String:
         return False
     present_cells = cells.filter(cells != "")

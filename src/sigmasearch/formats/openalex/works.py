@@ -127,7 +127,7 @@ def _row(work: Any) -> Row:
     try:
         row = work_row(work)
         return row | {"id": short_id(row["id"])}
-    except (AttributeError, TypeError, InputError):
+    except AttributeError, TypeError, InputError:
         raise OpenAlexError("OpenAlex sent a work in a form that is not known.") from None
 
 

@@ -113,7 +113,7 @@ def parsing(name: str, kind: str) -> Iterator[None]:
     """Turn a library parser's complaint into the user's error. Damage surfaces as many exception types."""
     try:
         yield
-    except (SigmaSearchError, KeyboardInterrupt, SystemExit):
+    except SigmaSearchError, KeyboardInterrupt, SystemExit:
         raise
     except RecursionError:
         raise limits.past_limit(name, "its nesting", limits.NESTING, "levels") from None

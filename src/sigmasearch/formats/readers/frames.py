@@ -41,7 +41,7 @@ def read_frame(source: Any, options: Options) -> Table:
 
 def typed_table(name: str, kind: str, frame: pl.DataFrame, options: Options) -> Table:
     limits.check_shape(name, *frame.shape)
-    frame = pl.DataFrame(map(pl.Series.alias, frame, distinct_names(frame.columns)))
+    frame = pl.DataFrame(map(pl.Series.alias, frame, distinct_names(frame.columns), strict=True))
     return Table(name, kind, frame, np.arange(1, len(frame) + 1), options, unit="row")
 
 

@@ -26,7 +26,7 @@ def read_flat_json(file: File, options: Options) -> Table | None:
     try:
         keys = list(json.loads(text[:100_000].partition("\n")[0]))
         frame = pl.read_ndjson(text.encode(), schema=dict.fromkeys(keys, pl.String))
-    except (ValueError, pl.exceptions.PolarsError):
+    except ValueError, pl.exceptions.PolarsError:
         return None
     if len(frame) != count or text.count('":') != count * len(keys) or any(c.null_count() for c in frame):
         return None

@@ -44,7 +44,7 @@ def parse_pajek(file: File) -> tuple[pl.DataFrame, pl.DataFrame, bool, list[int]
             has_arcs |= bool(found) and section.startswith("*arcs")
         except InputError:
             raise
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(
                 f"{file.name}, line {number}: expected vertex numbers from 1 to {len(labels)}, "
                 f"but found {shown(' '.join(cells))}."

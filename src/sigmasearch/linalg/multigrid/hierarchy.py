@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +19,7 @@ WINDOW = 2**15  # Nearby nodes that are reordered freely; their values fit in a 
 CHUNK_WORK = 2**15
 MOST_REGIONS = 512
 
-Stages: TypeAlias = tuple[tuple[int, int, bool], ...]
+type Stages = tuple[tuple[int, int, bool], ...]
 
 
 class Rows(NamedTuple):
@@ -87,7 +87,7 @@ class Hierarchy:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Hierarchy":
+    def from_arrays(cls, arrays: Arrays) -> Hierarchy:
         levels: list[Level] = []
         while f"{len(levels)} 0" in arrays:
             *parts, parents, degrees, chunks, runs = (

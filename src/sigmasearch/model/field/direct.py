@@ -39,7 +39,7 @@ class DirectField:
         self._updates_per_rebuild = plan.set_up_seconds / plan.step_seconds
 
     @cached_property
-    def _unconditioned(self) -> "DirectConditional":
+    def _unconditioned(self) -> DirectConditional:
         return DirectConditional(self, {}, ())
 
     def updates_per_rebuild(self, observed: int) -> float:
@@ -47,7 +47,7 @@ class DirectField:
 
     def condition(
         self, observations: Mapping[int, Observation], baseline: tuple[float, ...]
-    ) -> "DirectConditional":
+    ) -> DirectConditional:
         if len(observations) <= self._updates_per_rebuild:
             conditional = self._unconditioned.copy()
             conditional.means = np.tile(np.array(baseline)[:, None], len(self.ground)).T
@@ -58,7 +58,7 @@ class DirectField:
 
     def restore(
         self, saved: Arrays, observations: Mapping[int, Observation], baseline: tuple[float, ...]
-    ) -> "DirectConditional":
+    ) -> DirectConditional:
         return DirectConditional.restore(self, saved)
 
 

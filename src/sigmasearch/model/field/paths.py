@@ -3,7 +3,7 @@
 The choice depends on the links alone, so every machine makes the same picks. Free memory can only refuse it.
 """
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +18,7 @@ from sigmasearch.model.prior import SolverName
 if TYPE_CHECKING:
     from sigmasearch.model.field.iterative.field import IterativeField
 
-Field: TypeAlias = "DirectField | IterativeField"
+type Field = DirectField | IterativeField
 
 ALWAYS_EXACT_SECONDS = 1.0
 TYPICAL_LABELS = 100

@@ -43,7 +43,7 @@ class GaussianField:
         if self.normalized and self.regularization == 0:
             raise InputError("The normalised field needs a regularization above 0.")
 
-    def prior(self, items: Collection, solver: SolverName = "auto") -> "FieldPrior":
+    def prior(self, items: Collection, solver: SolverName = "auto") -> FieldPrior:
         return FieldPrior(items, self, solver)
 
 
@@ -169,7 +169,7 @@ class FieldPrior(Prior):
 class ScaleFreeField(GaussianField):
     """The default prior for links: a field whose weights are in units of the typical link."""
 
-    def prior(self, items: Collection, solver: SolverName = "auto") -> "FieldPrior":
+    def prior(self, items: Collection, solver: SolverName = "auto") -> FieldPrior:
         return _ScaleFreePrior(items, self, solver)
 
 

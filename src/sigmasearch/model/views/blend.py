@@ -57,7 +57,7 @@ class Blend:
         if self.noise_variance is not None:
             check_number("noise_variance", self.noise_variance, least=0)
 
-    def prior(self, items: Collection, solver: SolverName = "auto") -> "BlendPrior":
+    def prior(self, items: Collection, solver: SolverName = "auto") -> BlendPrior:
         blended = [each for each in sources_of(items) if each.kind in ("links", *CONTENT)]
         weights = {each: float(weight) for each in blended if (weight := getattr(self, each.kind))}
         if not weights:

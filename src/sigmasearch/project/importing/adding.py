@@ -102,7 +102,7 @@ class Importing(UndoingImports):
         ):
             return _preview(_started(database, Path(folder, "preview"), settings), records, options)
 
-    def _import_once(self, read: Callable[[], "Incoming"], reviewer: str, key: str | None) -> ImportSummary:
+    def _import_once(self, read: Callable[[], Incoming], reviewer: str, key: str | None) -> ImportSummary:
         """Import what `read` gives, unless a request with this key has been met already."""
         from sigmasearch.project.importing.run import run_import
 
@@ -131,7 +131,7 @@ def _started(database: Database, path: Path, settings: Settings) -> Store:
     return store
 
 
-def _incoming(records: tuple[Any, ...], options: dict[str, Any]) -> "Incoming":
+def _incoming(records: tuple[Any, ...], options: dict[str, Any]) -> Incoming:
     from sigmasearch.project.importing.incoming import read_incoming
 
     requests = as_requests(records, options)

@@ -158,7 +158,7 @@ class Fetching(Importing):
 
         return self._import_once(chosen, reviewer, key)
 
-    def _seeds(self, held: "Holdings") -> "tuple[list[Row], list[Reference]]":
+    def _seeds(self, held: Holdings) -> tuple[list[Row], list[Reference]]:
         """For each relevant item, its work in OpenAlex, or else a record by which to look that up."""
         from sigmasearch.project.importing.lookups import known_works, unasked
 
@@ -186,7 +186,7 @@ class Fetching(Importing):
 
         try:
             rows = json.loads(self._leads_file().read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []
         return [row for row in rows if self._store.tables.find(WORK_PREFIX + row["id"]) is None]
 

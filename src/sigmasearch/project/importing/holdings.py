@@ -84,7 +84,7 @@ class Holdings:
     def fetched(self) -> list[FetchedWork]:
         return self._store.tables.fetched()
 
-    def narrowed(self, positions: Iterable[int]) -> "Holdings":
+    def narrowed(self, positions: Iterable[int]) -> Holdings:
         """The same project, with the contents of these records alone."""
         few = Holdings(self._store, self._state)
         few.contents = sorted(

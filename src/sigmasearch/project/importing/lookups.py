@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
 
 from sigmasearch.collection.duplicates import Reference
 from sigmasearch.collection.duplicates.plain import plain_frame
@@ -16,7 +15,7 @@ from sigmasearch.project.storage.tables import FetchedWork
 
 WORK_PREFIX = "https://openalex.org/"
 
-Answers: TypeAlias = dict[str, Row]
+type Answers = dict[str, Row]
 """By `question`, the work that OpenAlex gave, or an empty row if it knew none."""
 
 

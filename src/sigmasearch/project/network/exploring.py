@@ -83,7 +83,7 @@ class Exploring(OpenProject):
         return sum(decision is not None for decision in nodes["decision"])
 
     @contextmanager
-    def _graph_seen_by(self, viewer: str) -> Iterator[tuple[Viewer, "ItemGraph"]]:
+    def _graph_seen_by(self, viewer: str) -> Iterator[tuple[Viewer, ItemGraph]]:
         """The graph is read while others go on judging, and again if they change the items meanwhile."""
         from sigmasearch.project.network.graph import ItemGraph
 

@@ -29,7 +29,7 @@ class _OwnRows(NamedTuple):
     lists: Indices
     """The number of the list that each row is in."""
 
-    def only(self, wanted: np.ndarray) -> "_OwnRows":
+    def only(self, wanted: np.ndarray) -> _OwnRows:
         return _OwnRows._make(column[wanted] for column in self)
 
     def total(self, direction: int) -> float:
@@ -138,6 +138,6 @@ def _described(graph: ItemGraph, rows: _OwnRows, page: slice) -> list[LinkRow]:
 def _iso_time(seconds: float) -> str:
     try:
         time = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
-    except (ValueError, OverflowError):  # NaN, or no year that a calendar has.
+    except ValueError, OverflowError:  # NaN, or no year that a calendar has.
         return ""
     return time.isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -41,7 +41,7 @@ class Overview:
     status: Status
     flow: Flow
     classes: tuple[str, ...]
-    verdict: "Assessment | Sample | None"
+    verdict: Assessment | Sample | None
     answers: list[str]
     """The decisions at screening, in the order in which the items were first judged."""
     first_lines: list[Line]
@@ -226,7 +226,7 @@ class Queries(OpenProject):
                 "description": goal.describe() if learner.state.is_open_to(viewer) else _WITHHELD,
             }
 
-    def collection(self) -> "Collection":
+    def collection(self) -> Collection:
         """The items as the model sees them, for use with the rest of the library."""
         from sigmasearch.project.ranking.assembly import assemble
 

@@ -60,7 +60,7 @@ def histogram(values: Vector, name: str, caption: str) -> Markup:
         low, high = low - (margin := max(abs(low) / 10, 0.5)), high + margin
     counts, edges = np.histogram(values, min(30, int(np.sqrt(len(values))) + 2), (low, high))
     x = _Axis(name, low, high, (LEFT, RIGHT), whole=False)
-    y = _Axis("Items", 0, counts.max(), (BOTTOM, TOP), whole=True)
+    y = _Axis("Items", 0, int(counts.max()), (BOTTOM, TOP), whole=True)
     sides = zip(x(edges[:-1]), y(counts), x(edges[1:]), strict=True)
     bars = [_box(start, top, end, BOTTOM, "bar") for start, top, end in sides]
     return tag("figure", _frame(x, y, bars, caption), tag("figcaption", caption))

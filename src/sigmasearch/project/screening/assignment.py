@@ -76,7 +76,7 @@ class Assigner:
         """Set when there may be something new to prepare."""
 
     @contextmanager
-    def model(self) -> Iterator["Learner"]:
+    def model(self) -> Iterator[Learner]:
         """The model, up to date with the log. Work ahead makes way after its present step."""
         with self._turn():
             with self._store.reading() as log:
@@ -165,7 +165,7 @@ class Assigner:
             self._waiting.pop()
             self.stirred.set()
 
-    def _caught_up(self, state: Snapshot) -> "Learner":
+    def _caught_up(self, state: Snapshot) -> Learner:
         if self._learner is None:
             from sigmasearch.project.ranking.learner import Learner
 

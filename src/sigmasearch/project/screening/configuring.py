@@ -72,19 +72,19 @@ class Configuring(OpenProject):
         with self._store.reading() as log:
             return log.audit_plans
 
-    def stopping(self) -> "stopping_tests.Assessment | stopping_tests.Sample | None":
+    def stopping(self) -> stopping_tests.Assessment | stopping_tests.Sample | None:
         """Whether a search can stop, or what the audit says of class shares. None for numbers."""
         from sigmasearch.project.screening.audit_log import verdict
 
         with self._store.reading() as log:
             return verdict(self._store, log)
 
-    def stopping_log(self) -> "stopping_tests.Log":
+    def stopping_log(self) -> stopping_tests.Log:
         """The settled decisions as the audit reads them, with a row for each judgement and undo."""
         with self._store.reading() as log:
             return self._auditor(log).log
 
-    def _auditor(self, log: Ledger) -> "stopping_tests.Auditor":
+    def _auditor(self, log: Ledger) -> stopping_tests.Auditor:
         from sigmasearch.project.screening.audit_log import auditor
 
         if not log.settings.answers.has_audit:

@@ -25,6 +25,6 @@ def item_indices(grouping: Grouping) -> Indices:
     return indices
 
 
-def between(rows: "LinkRows", places: Indices) -> "LinkRows":
+def between(rows: LinkRows, places: Indices) -> LinkRows:
     """The same links, with each end moved to its entry in `places`."""
     return replace(rows, sources=places[rows.sources], targets=places[rows.targets])

@@ -132,7 +132,7 @@ class Ledger:
         self.grouping, self.settings, self._duplicates = new, settings, duplicates
         self.extend(fresh)
 
-    def as_of(self, length: int) -> "Ledger":
+    def as_of(self, length: int) -> Ledger:
         """The state when the log was that long, but without the imports that were undone since.
 
         It is a ledger of its own, which later lines do not change.
