@@ -13,6 +13,7 @@ from sigmasearch.collection.cache import ArrayCache
 from sigmasearch.errors import TooLargeError
 from sigmasearch.linalg import memory
 from sigmasearch.linalg.multigrid import hierarchy, sampling
+from sigmasearch.linalg.multigrid.pushing import pushed_column
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 from sigmasearch.model.field import paths
 from sigmasearch.model.field.iterative import set_up
@@ -318,3 +319,62 @@ def test_a_graph_that_cannot_fit_is_refused_with_the_estimate(solver, monkeypatc
     monkeypatch.setattr(memory, "available_bytes", lambda: 10**7)
     with pytest.raises(TooLargeError, match=r"360,000 nodes .* needs about 0\.\d GB"):
         ss.Search(synthetic.grid(600)[0], solver=solver).ask()
+
+
+@pytest.fixture
+def pushes(monkeypatch):
+    """Small graphs push as the largest do. This lists whether each attempt gave a column."""
+
+    def push(*given):
+        column = pushed_column(*given)
+        outcomes.append(column is not None)
+        return column
+
+    outcomes = []
+    monkeypatch.setattr(set_up, "TOLERANCES", set_up.TOLERANCES[-1:])
+    monkeypatch.setattr(set_up, "PUSHED_FROM", 0)
+    monkeypatch.setattr(set_up, "PUSHED_SHARE", 10_000)
+    monkeypatch.setattr("sigmasearch.model.field.iterative.conditional.pushed_column", push)
+    return outcomes
+
+
+@pytest.mark.parametrize("shape", ["communities", "grid", "tree", "pieces"])
+@pytest.mark.parametrize("normalized", [False, True])
+def test_a_pushed_column_keeps_within_its_error(shape, normalized, graph, pushes):
+    links = {
+        "communities": graph[0],
+        "grid": synthetic.grid(25)[0],
+        "tree": synthetic.tree(600)[0],
+        "pieces": sparse.block_diag([graph[0], synthetic.grid(3)[0], sparse.csr_array((2, 2))]),
+    }[shape]
+    goals = both(links, model=ss.GaussianField(0.01, 0.25, normalized=normalized))
+    for goal in goals:
+        goal.tell_many({0: True, 100: False})
+    for item in (1, 50, 599, links.shape[0] - 3, links.shape[0] - 1):
+        pushed, exact = (goal.posterior.column(item) for goal in goals)
+        assert np.abs(pushed - exact).max() < set_up.PUSHED_ERROR * (exact[item] + 0.25)
+    assert sum(pushes) >= 3
+
+
+def test_a_search_by_pushed_columns_follows_the_exact_one(graph, pushes, monkeypatch):
+    monkeypatch.setattr(set_up, "PUSHED_ERROR", 1e-4)
+    estimated, exact = goals = both(graph[0], model=ss.GaussianField(), rule=ss.rules.SOpt())
+    for _ in range(30):
+        pick, scores = estimated.ask(), exact.scores()
+        assert scores[pick] >= 0.985 * scores.max()
+        for goal in goals:
+            goal.tell(pick, bool(graph[1][pick]))
+    assert_close(estimated.posterior, exact.posterior, 1e-4)
+    assert sum(pushes) >= 29
+
+
+@pytest.mark.parametrize(("share", "noise"), [(0.25, 0.25), (10_000, 0)])
+def test_columns_are_solved_for_where_pushing_is_slow_or_answers_are_exact(
+    share, noise, graph, pushes, monkeypatch
+):
+    monkeypatch.setattr(set_up, "PUSHED_SHARE", share)
+    estimated, exact = goals = both(graph[0], model=ss.GaussianField(0.01, noise))
+    for goal in goals:
+        goal.tell_many({0: True, 100: False, 200: True})
+    assert_close(estimated.posterior, exact.posterior, 1e-4)
+    assert not any(pushes)

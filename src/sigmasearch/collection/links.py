@@ -52,6 +52,8 @@ def links_from_matrix(matrix: Any, ids: Sequence[Hashable]) -> sparse.csr_array:
     same_pattern = np.array_equal(links.indptr, mirror.indptr) and np.array_equal(
         links.indices, mirror.indices
     )
+    if same_pattern and np.array_equal(links.data, mirror.data):
+        return links
     # A matrix that is symmetric but for rounding must not have its weights doubled.
     if same_pattern and np.allclose(links.data, mirror.data, rtol=1e-6, atol=0):
         links.data += (mirror.data - links.data) / 2

@@ -48,3 +48,9 @@ def in_parallel[Result](work: Callable[[int, int], Result], count: int) -> list[
         # On a busy machine a worker may not have woken yet; doing its part is quicker than waiting.
         results.append(work(edges[part], edges[part + 1]) if other.cancel() else other.result())
     return results
+
+
+def side_by_side[Result](*jobs: Callable[[], Result]) -> list[Result]:
+    """The results of jobs that release the interpreter lock."""
+    stretches = in_parallel(lambda start, stop: [job() for job in jobs[start:stop]], len(jobs))
+    return [result for stretch in stretches for result in stretch]

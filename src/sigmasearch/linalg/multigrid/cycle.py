@@ -53,6 +53,11 @@ class Multigrid:
         twin._inverses = [each.copy() for each in self._inverses]
         return twin
 
+    def coarsened(self, depth: int) -> Multigrid:
+        """The solver for a coarser level's graph, on which the observations count as ground."""
+        ground = self._diagonals[depth] - self.levels[depth].degrees
+        return Multigrid(self.levels[depth:], ground, np.zeros(len(ground)))
+
     def set_precision(self, node: int, precision: float) -> None:
         degree = self.levels[0].degrees[node]
         new, old = _in_series(np.array([precision, self.precisions[node]]), degree)

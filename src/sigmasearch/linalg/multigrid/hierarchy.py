@@ -1,6 +1,7 @@
 """Coarsen a graph level by level for multigrid, and lay each level out for quick Gauss-Seidel sweeps."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -8,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from sigmasearch import progress
-from sigmasearch.arrays import Arrays, Indices, Mask, Vector
+from sigmasearch.arrays import Arrays, Indices, Mask, Matrix, Vector
 from sigmasearch.linalg.compiled import kernel
-from sigmasearch.linalg.threads import in_parallel
+from sigmasearch.linalg.multigrid.simd import prefetch
+from sigmasearch.linalg.threads import in_parallel, side_by_side
 
 NODE_WORK = 6  # A row costs about as much as this many entries.
 FIRST_SHARE, LATER_SHARE = 0.3, 0.6  # The work allowed on a level, relative to the one before.
@@ -57,6 +59,16 @@ class Level:
     """Runs of chunks in sweep order, and whether threads may share each. The first is the first colour."""
 
 
+class Regions(NamedTuple):
+    """The groups of the first level that has at most a few hundred."""
+
+    depth: int
+    size: int
+    """Their number. It stands for none where a whole component has merged into one node before that level."""
+    by_place: Indices
+    by_node: Indices
+
+
 @dataclass(frozen=True)
 class Hierarchy:
     levels: list[Level]
@@ -67,16 +79,14 @@ class Hierarchy:
     components: Indices
     """Each node's connected component."""
 
-    def regions(self) -> tuple[Indices, int]:
-        """Each place's group on the first level with at most a few hundred, and their number.
-
-        Where a whole component has merged into one node before that level, that number stands for none.
-        """
+    @cached_property
+    def regions(self) -> Regions:
         groups, sizes = np.arange(len(self.order)), [*(len(level.parents) for level in self.levels), 0]
         depth = next(depth for depth, size in enumerate(sizes) if size <= MOST_REGIONS)
         for level, coarse_size in zip(self.levels[:depth], sizes[1:], strict=False):
             groups = np.r_[level.parents, coarse_size][groups]
-        return groups, sizes[depth]
+        by_place = groups.astype(np.uint16)
+        return Regions(depth, sizes[depth], by_place, by_place[self.rank])
 
     def to_arrays(self) -> Arrays:
         arrays = {"order": self.order, "rank": self.rank, "components": self.components}
@@ -156,9 +166,10 @@ def _coarsen(links: sparse.csr_array, allowed: float) -> tuple[sparse.csr_array,
         degrees = links.sum(axis=1)
         groups = np.arange(before, dtype=np.int32)
         movers = _by_degree(links, (degrees > 0) & (degrees >= WEAK_CUT * volumes))
+        tallies, sizes = np.column_stack([degrees, np.zeros(before)]), np.ones(before, dtype=np.int32)
         for only_alone in (True, False, False, True):
-            totals, sizes = sums_by(groups, degrees, before), np.bincount(groups, minlength=before)
-            _regroup(*as_rows(links), degrees, movers, only_alone, groups, totals, sizes)
+            tallies[:, 0] = sums_by(groups, degrees, before)
+            _regroup(*as_rows(links), degrees, movers, only_alone, groups, tallies, sizes)
         used = np.bincount(groups[wanted], minlength=before) > 0
         count = int(used.sum())
         groups = np.where(wanted, np.cumsum(used, dtype=np.int32)[groups] - 1, count)
@@ -176,6 +187,13 @@ def _product(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_arra
     """SciPy's product, with the rows shared among threads."""
     parts = in_parallel(lambda start, stop: left[start:stop] @ right, left.shape[0])
     return sparse.vstack(parts, format="csr")
+
+
+def summed_by_group(matrix: sparse.csr_array, groups: Indices, count: int) -> sparse.csr_array:
+    """`matrix @ membership(groups, count)`, with far fewer reads from random places."""
+    entries = matrix.data, groups[matrix.indices], matrix.indptr
+    renamed = sparse.csr_array(entries, shape=(matrix.shape[0], count + 1))
+    return _product(renamed, sparse.eye_array(count + 1, count, format="csr"))
 
 
 def without_diagonal(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -208,7 +226,7 @@ def _lay_out(
     lower = links.copy()
     lower.data[colours[links.indices] > np.repeat(colours, counts)] = 0
     lower.eliminate_zeros()
-    from_coarse = _product(lower, membership(parents, coarse_size))
+    from_coarse = summed_by_group(lower, parents, coarse_size)
 
     # Runs of rows with equal lengths let the processor predict where each inner loop ends.
     below = np.diff(lower.indptr)
@@ -217,14 +235,14 @@ def _lay_out(
         key = key << 8 | np.minimum(lengths, 255)
     order = np.argsort(key, kind="stable").astype(np.int32)
 
-    lower, from_coarse = lower[order], from_coarse[order]
+    lower, from_coarse = side_by_side(lambda: lower[order], lambda: from_coarse[order])
     lower = sparse.csr_array((lower.data, _ranks(order)[lower.indices], lower.indptr), shape=lower.shape)
-    upper = lower.T.tocsr()
+    upper, to_coarse = side_by_side(lower.T.tocsr, from_coarse.T.tocsr)
     level = Level(
         as_rows(lower),
         as_rows(upper),
         as_rows(from_coarse),
-        as_rows(from_coarse.T.tocsr()),
+        as_rows(to_coarse),
         parents[order],
         lower.sum(axis=1) + upper.sum(axis=1),
         *_schedule(np.bincount(colours)[1:], counts[order]),
@@ -254,14 +272,33 @@ def _schedule(colour_sizes: Indices, counts: Indices) -> tuple[Indices, Stages]:
 @kernel
 def _regroup(
     starts: Indices, columns: Indices, weights: Vector, degrees: Vector,
-    movers: Indices, only_alone: bool, groups: Indices, totals: Vector, sizes: Indices,
+    movers: Indices, only_alone: bool, groups: Indices, tallies: Matrix, sizes: Indices,
 ) -> None:  # fmt: skip
-    """Move each node to the neighbouring group that pulls hardest, for the square root of its weight."""
-    pull = np.zeros(len(groups))
-    for node in movers:
-        best = groups[node]
-        if only_alone and sizes[best] > 1:
+    """Move each node to the neighbouring group that pulls hardest, for the square root of its weight.
+
+    `tallies` has each group's weight, and beside it, in the same cache line, a 0 to add its pull to.
+    """
+    totals, pull, flat, last = tallies[:, 0], tallies[:, 1], tallies.reshape(-1), len(movers) - 1
+    for turn, node in enumerate(movers):
+        # Memory is slow to answer, so ask ahead for rows, then their nodes' groups, then those tallies.
+        late, coming, soon = (
+            movers[min(turn + 16, last)],
+            movers[min(turn + 8, last)],
+            movers[min(turn + 4, last)],
+        )
+        prefetch(starts, movers[min(turn + 24, last)])
+        prefetch(columns, starts[late])
+        prefetch(weights, starts[late])
+        prefetch(degrees, late)
+        prefetch(groups, late)
+        if only_alone and sizes[groups[node]] > 1:
             continue
+        for at in range(starts[coming], starts[coming + 1]):
+            prefetch(groups, columns[at])
+        for at in range(starts[soon], starts[soon + 1]):
+            prefetch(flat, 2 * groups[columns[at]])
+
+        best = groups[node]
         totals[best] -= degrees[node]
         sizes[best] -= 1
         for at in range(starts[node], starts[node + 1]):

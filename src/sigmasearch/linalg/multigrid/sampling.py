@@ -5,6 +5,8 @@ x splits into two independent parts, of which one is constant on each of a few h
 of var(hᵥ) is computed, and holds the large variances of loosely tied clusters. Only the rest is sampled.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
@@ -17,13 +19,15 @@ from sigmasearch.linalg.multigrid.hierarchy import (
     as_rows,
     build_hierarchy,
     membership,
+    summed_by_group,
     without_diagonal,
 )
 from sigmasearch.linalg.multigrid.simd import get, put, row_times
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
+from sigmasearch.linalg.threads import in_parallel
 
-SAMPLE_TOLERANCE = 1e-3  # Far below the sampling error.
-WANTED_ERROR, AMPLE_SAMPLES = 0.015, 256
+SAMPLE_TOLERANCE = 5e-3  # The bias that it leaves is of about its square.
+WANTED_ERROR, AMPLE_SAMPLES = 0.02, 256
 REGION_TOLERANCE = 1e-6
 _SIGNS = 1 - 2.0 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)  # Eight for each byte.
 
@@ -36,7 +40,7 @@ def estimate_diagonal(solver: IterativeSolver, samples: int) -> tuple[Vector, Ve
     multigrid, order, rank = solver.multigrid, solver.hierarchy.order, solver.hierarchy.rank
     finest, inverse, ground = multigrid.levels[0], multigrid.inverse_diagonal, multigrid.ground
     deviations = np.sqrt(ground + np.where(inverse > 0, multigrid.precisions, 0))
-    random, drawn = np.random.default_rng(0), 0
+    drawn = 0
     with progress.task("Estimating variances", max(samples, AMPLE_SAMPLES)) as advance:
         totals, covariance, reach = _regional_part(solver)
         level = solver.levels()[order]
@@ -50,12 +54,13 @@ def estimate_diagonal(solver: IterativeSolver, samples: int) -> tuple[Vector, Ve
         while drawn < samples or (
             drawn < AMPLE_SAMPLES and _mean_error(computed, squares, drawn) > WANTED_ERROR
         ):
-            draws = np.frombuffer(random.bytes(len(inverse) + len(finest.lower.columns)), dtype=np.uint8)
-            _perturb(*finest.lower, deviations, draws, _SIGNS, rhs)
+            in_parallel(
+                partial(_perturb, finest.lower, finest.upper, deviations, drawn, _SIGNS, rhs), len(rhs)
+            )
             x = solver.local_in_order(rhs, SAMPLE_TOLERANCE)
             sweeps.product(totals, rhs, pushes)
             sweeps.product(spread, pushes, levels)
-            _add_squares(*reach, levels, inverse, x, rhs, squares)
+            in_parallel(partial(_add_squares, *reach, levels, inverse, x, rhs, squares), len(rhs))
             del x
             drawn += simd.WIDTH
             advance(simd.WIDTH)
@@ -75,11 +80,12 @@ def _regional_part(solver: IterativeSolver) -> tuple[Rows, Matrix, Rows]:
     """With Z the unclamped nodes' regions and A the links: Zᵀ, (ZᵀQZ)⁻¹ without levels, and diag(Q)⁻¹AZ."""
     multigrid = solver.multigrid
     finest, inverse = multigrid.levels[0], multigrid.inverse_diagonal
-    regions, count = solver.hierarchy.regions()
+    _, count, regions, _ = solver.hierarchy.regions
     clamped = inverse == 0
-    member = membership(np.where(clamped, count, regions), count)
+    regions = np.where(clamped, count, regions)
     lower, upper = (half.as_matrix(len(inverse)) for half in (finest.lower, finest.upper))
-    reach, totals = lower @ member + upper @ member, member.T.tocsr()
+    reach = summed_by_group(lower, regions, count) + summed_by_group(upper, regions, count)
+    totals = membership(regions, count).T.tocsr()
     covariance = np.zeros((count, count))
     if count:
         ground = totals @ multigrid.ground
@@ -95,26 +101,36 @@ def _regional_part(solver: IterativeSolver) -> tuple[Rows, Matrix, Rows]:
 
 @kernel
 def _perturb(
-    starts: Indices, columns: Indices, weights: Vector,
-    deviations: Vector, draws: Indices, signs: Matrix, rhs: Matrix,
-) -> None:  # fmt: skip
-    """Right-hand sides with covariance Q: a random sign for each node, and one for each link."""
-    for node in range(len(rhs)):
-        total = deviations[node] * get(signs, draws[node])
-        for at in range(starts[node], starts[node + 1]):
-            push = np.sqrt(weights[at]) * get(signs, draws[len(rhs) + at])
-            put(rhs, columns[at], get(rhs, columns[at]) - push)
-            total += push
+    lower: Rows, upper: Rows, deviations: Vector, draw: int, signs: Matrix, rhs: Matrix, first: int, last: int
+) -> None:
+    """Right-hand sides with covariance Q: a random sign for each node, and opposite ones along links."""
+    for node in range(first, last):
+        total = deviations[node] * get(signs, _random_byte(draw, node, node))
+        for at in range(lower.starts[node], lower.starts[node + 1]):
+            total += np.sqrt(lower.weights[at]) * get(signs, _random_byte(draw, node, lower.columns[at]))
+        for at in range(upper.starts[node], upper.starts[node + 1]):
+            total += -np.sqrt(upper.weights[at]) * get(signs, _random_byte(draw, upper.columns[at], node))
         put(rhs, node, total)
+
+
+@kernel
+def _random_byte(draw: int, row: int, column: int) -> np.uint64:
+    """A hash (SplitMix64), so that both ends of a link get its signs without looking them up."""
+    bits = (np.uint64(row) << np.uint64(32) | np.uint64(column)) + np.uint64(draw) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits >> np.uint64(56)
 
 
 @kernel
 def _add_squares(
     starts: Indices, columns: Indices, weights: Vector, levels: Matrix,
-    inverse: Vector, x: Matrix, rhs: Matrix, squares: Vector,
+    inverse: Vector, x: Matrix, rhs: Matrix, squares: Vector, first: int, last: int,
 ) -> None:  # fmt: skip
     """Add the squares of h without its regional part. Overwrites x."""
-    for node in range(len(x)):
+    for node in range(first, last):
         regional = row_times(starts, columns, weights, node, levels)
         put(x, node, get(x, node) - inverse[node] * get(rhs, node) - regional)
         for lane in range(simd.WIDTH):

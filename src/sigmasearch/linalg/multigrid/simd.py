@@ -106,6 +106,15 @@ def put(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @_inlined
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _prefetch(builder, _address(context, builder, array, *arguments))
+        return context.get_dummy_value()
+
+    return types.none(array, index), build
+
+
+@_inlined
 def zero(typing: Any, array: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return context.get_constant_null(signature.return_type)

@@ -9,6 +9,7 @@ import numpy as np
 from sigmasearch import progress
 from sigmasearch.arrays import Arrays, Indices, Mask, Matrix, Vector
 from sigmasearch.linalg.multigrid import simd
+from sigmasearch.linalg.multigrid.pushing import pushed_column
 from sigmasearch.linalg.multigrid.sampling import estimate_diagonal
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 from sigmasearch.model.field.iterative.columns import Columns
@@ -41,7 +42,7 @@ class IterativeConditional:
         precisions = np.zeros(len(field.ground))
         precisions[list(observations)] = [self._precision(*each) for each in observations.items()]
         self._solver = IterativeSolver(field.hierarchy, field.ground, precisions, field.lane_type)
-        self._columns = Columns(field.regions, field.lane_type)  # Of g, and without levels.
+        self._columns = Columns(field.hierarchy.regions.by_node, field.lane_type)  # Of g, and without levels.
         self._probes: Probes | None = None
         self._means = saved["means"].copy() if saved and "means" in saved else None
         self._row_sums = saved["row_sums"].copy() if saved and "row_sums" in saved else None
@@ -118,14 +119,26 @@ class IterativeConditional:
         """
         if positions[0] not in self._columns:
             missing = [position for position in positions if position not in self._columns]
-            block = self._columns.next_block(missing, leaders)
-            solved = self._solver.columns(block, self._field.tolerance)
-            for position, local in zip(block, solved, strict=True):
+            for position, local in self._solved(missing, leaders).items():
                 level = self._solver.level(position)
                 self._columns[position] = local if level else np.maximum(local, 0, out=local)
                 exact = (local[position] + level) * self._field.squared_scale[position]
                 self._variances.refine(position, exact)
         return next((at for at, each in enumerate(positions) if each not in self._columns), len(positions))
+
+    def _solved(self, wanted: list[int], leaders: Callable[[int], Indices] | None) -> dict[int, Vector]:
+        """The first column alone if it can be found nearby, and otherwise a block of them."""
+        field, first = self._field, wanted[0]
+        # An exact answer's mean must not move at all, and a pushed column would move it a little.
+        if field.push_work and (
+            noise := min((each.noise for each in self._observations.values()), default=0)
+        ):
+            variance = self._solver.inverse_pivots(first) + noise / field.squared_scale[first]
+            allowed = field.push_limit * float(variance)
+            if (column := pushed_column(self._solver, first, allowed, field.push_work)) is not None:
+                return {first: column}
+        block = self._columns.next_block(wanted, leaders)
+        return dict(zip(block, self._solver.columns(block, field.tolerance), strict=True))
 
     def apply(self, vector: Vector) -> Vector:
         scale, tolerance = self._field.scale, min(self._field.tolerance, TIGHT_TOLERANCE)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from sigmasearch.arrays import Arrays, Indices, Vector
+from sigmasearch.arrays import Arrays, Vector
 from sigmasearch.collection.cache import ArrayCache
 from sigmasearch.linalg.multigrid.hierarchy import NODE_WORK, Hierarchy, build_hierarchy
 from sigmasearch.linalg.multigrid.sampling import AMPLE_SAMPLES, estimate_diagonal
@@ -16,6 +16,8 @@ from sigmasearch.linalg.multigrid.solver import IterativeSolver
 SET_UP_SECONDS, SAMPLE_SECONDS, STEP_SECONDS = 2e-7, 3e-9, 1e-8  # For each unit of work.
 # Of a column, up to each amount of work. On a small graph, nearly all digits cost no noticeable time.
 TOLERANCES = ((4e5, 1e-9), (1e7, 3e-6), (np.inf, 3e-5))
+PUSHED_FROM, PUSHED_SHARE = 5e7, 0.25  # From this much work, a column is first tried with a share of it.
+PUSHED_ERROR = 0.03  # At worst, as a share of the variance of the node's answer.
 SAMPLING_WORK = 8e8
 FEWEST_SAMPLES, MOST_SAMPLES = 64, 2048
 REPLAY_SECONDS = 60.0
@@ -64,6 +66,10 @@ class SetUp:
         self.lane_type = (
             np.float32 if _single_precision_will_do(links, ground, self.tolerance) else np.float64
         )
+        work = _work(size, links.nnz)
+        self.push_work = int(PUSHED_SHARE * work) if work > PUSHED_FROM else 0
+        # An error adds up residual / degree along a walk, which takes about degree / ground steps.
+        self.push_limit = PUSHED_ERROR * ground.sum() / (ground.sum() + links.data.sum())
         self.samples = _samples(size, links.nnz)
         step = predicted_seconds(size, links.nnz)[1]
         self.refinements = int(np.clip(REFINEMENT_SECONDS / step, 9, 65))
@@ -84,10 +90,6 @@ class SetUp:
 
         variance, error = self._cache.fetch(f"variances {self._key} {_digest(self.ground)}", estimate)["both"]
         return variance, error
-
-    @cached_property
-    def regions(self) -> Indices:
-        return self.hierarchy.regions()[0][self.hierarchy.rank]
 
 
 def _digest(*arrays: np.ndarray) -> str:
