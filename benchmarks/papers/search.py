@@ -16,7 +16,6 @@ from sigmasearch.rules import GPSelect, Impact, SOpt, SOptTopK, SOptTT
 QUERIES = 3000
 MARKS = (250, 500, 1000, 3000)
 BEST_SHARE = 0.15
-TOP_K_STARTS = 3  # Of the five. Each takes minutes.
 PLACES_ALPHAS = (4, 2, 1, 0.1, 0.01, 0.001)
 CITATIONS_ALPHAS = (1, 0.1, 0.01, 0.001, 0.0001)
 # The paper lists these as variances, but the authors' recorded runs use them as standard deviations.
@@ -93,10 +92,9 @@ def places(session):
         ss.grid(GPSelect, alpha=PLACES_ALPHAS),
         ss.grid(SOpt, alpha=PLACES_ALPHAS),
         ss.grid(SOptTT, alpha=PLACES_ALPHAS, k=[200, 400, 800]),
+        ss.grid(SOptTopK, alpha=PLACES_ALPHAS, k=[200, 400, 800]),
     ]
-    top_k = ss.grid(SOptTopK, alpha=PLACES_ALPHAS, k=[200, 400, 800])
-    runs = session.simulate(dataset, rules=top_k, models=FIELDS, starts=TOP_K_STARTS, budget=QUERIES).runs
-    _figure_3(session, dataset, rules, starts=5, more=runs)
+    _figure_3(session, dataset, rules, starts=5)
 
 
 def citations(session):
@@ -155,10 +153,10 @@ def _dataset(name, target):
     return ss.Dataset(*graph(name), relevant=target, name=name)
 
 
-def _figure_3(session, dataset, rules, starts, more=()):
+def _figure_3(session, dataset, rules, starts):
     tuned = session.simulate(dataset, rules=rules, models=FIELDS, starts=starts, budget=QUERIES).runs
     wang = session.simulate(dataset, rules=Impact(0.1), starts=starts, budget=QUERIES).runs
-    _show(session, dataset, _by_rule([*tuned, *more, *wang]))
+    _show(session, dataset, _by_rule(tuned + wang))
     return tuned
 
 
