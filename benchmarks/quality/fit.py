@@ -28,11 +28,12 @@ CANDIDATES = {
     suites.links: {
         "regularization": (0.004, 0.01),
         "field_noise": (0.14, 0.4),
-        "field_slope": (25, 15, 40),
+        "field_slope": (18, 30),
         "degree_slope": (0.18, 0),
-        "near_slope": (0.25, 0),
-        "far_slope": (1, 0, 2),
+        "far_slope": (1.4, 0, 2.5),
+        "hub_discount": (0.5, 0),
         "link_spread": (0.6, 0, 0.3),
+        "level_spread": (0.5, 1),
         "exploration": (1.4, 0, 0.7, 2.5),
     },
     suites.sources: {

@@ -15,7 +15,7 @@ def text():
 def links():
     # Venues holds the citations graph, which is far quicker.
     starts = {"cora": 3, "citeseer": 2, "places": 3, "citations": 1, "amazon_photo": 1, "pubmed": 3}
-    starts |= {"chameleon": 3, "tolokers": 2, "reddit": 2}
+    starts |= {"chameleon": 3, "tolokers": 2, "reddit": 16}  # Finds on Reddit are few, and so vary most.
     return [case(precision, name, starts=count) for name, count in starts.items()]
 
 
@@ -31,6 +31,6 @@ def sources():
 
 
 def classes():
-    repeats = dict.fromkeys(FEATURED, 2) | {"cora": 5, "citeseer": 4, "chameleon": 6}
+    repeats = dict.fromkeys(FEATURED, 4) | {"cora": 15, "citeseer": 12, "chameleon": 18}
     cases = [case(accuracy, f"{name} with features", repeats=count) for name, count in repeats.items()]
-    return cases + [case(accuracy, name, repeats=2) for name in CLASSED]
+    return cases + [case(accuracy, name, repeats=8) for name in CLASSED]

@@ -112,6 +112,26 @@ def test_a_source_that_has_not_proved_itself_changes_no_pick():
     assert list(burdened.answers) == list(alone.answers)
 
 
+def test_measurements_that_only_follow_the_links_change_no_early_pick():
+    items, groups = planted(0, groups=20)
+    random = np.random.default_rng(0)
+    vectors = random.standard_normal((20, 10))[groups] + random.standard_normal((len(items), 10))
+    alone, measured = (
+        searched(each, groups % 10 == 0, [0], 5) for each in (items, items.with_vectors(vectors))
+    )
+    assert list(alone.answers) == list(measured.answers)
+
+
+def test_measurements_that_tell_relevance_earn_their_place_beside_links():
+    items, groups = planted(0, groups=20)
+    random = np.random.default_rng(0)
+    vectors = random.standard_normal((20, 10))[groups] + random.standard_normal((len(items), 10))
+    vectors[:, 0] = random.standard_normal(len(items))
+    vectors[0, 0] = 2
+    relevant = vectors[:, 0] > 1
+    assert finds([(items.with_vectors(vectors), relevant)], 150) > 2 * finds([(items, relevant)], 150)
+
+
 def test_content_and_links_together_classify_better_than_either():
     items, groups = planted(0, groups=5, size=200, within=2, across=1)
     vectors = np.random.default_rng(0).standard_normal((1000, 20)) + 1.5 * np.eye(5, 20)[groups]

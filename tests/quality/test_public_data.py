@@ -16,13 +16,13 @@ pytestmark = needs_data
 @pytest.mark.parametrize(
     ("measure", "name", "options", "pinned"),
     [
-        (precision, "cora", {"starts": 2}, 0.748),
-        (precision, "places", {"starts": 2}, 0.66),
+        (precision, "cora", {"starts": 2}, 0.756),
+        (precision, "places", {"starts": 2}, 0.585),
         (loss, "scoping_COVID", {"starts": 1}, 0.151),
         (loss, "CLEF_CD008691", {"starts": 1, "quick": True}, 0.0345),
         (loss, "Donners_2021", {"starts": 2}, 0.0106),
-        (accuracy, "cora with features", {"repeats": 2}, 0.80),
-        (accuracy, "citeseer", {"repeats": 2}, 0.55),
+        (accuracy, "cora with features", {"repeats": 2}, 0.824),
+        (accuracy, "citeseer", {"repeats": 2}, 0.561),
         (accuracy, "places", {"repeats": 2}, 0.598),
     ],
 )

@@ -15,7 +15,7 @@ class Constants:
     """The weight of nearness in topic, beside 1 for shared terms."""
     content_width: float = 24
     """How many latent dimensions of the content, or of an item's list of neighbours, count."""
-    linked_width: float = 32
+    linked_width: float = 16
     """The same for content that has been passed over the links."""
     own_content: float = 0.15
     """How much of an item's own content is added to that."""
@@ -67,14 +67,16 @@ class Constants:
     """Scores from h hits count (h + 2) / (h + 2 + worth)."""
 
     # A search of links: log odds for each unit of a feature.
-    field_slope: float = 25
+    field_slope: float = 18
     degree_slope: float = 0.18
-    near_slope: float = 0.25
-    """For hits one link away. Misses count as much against."""
-    far_slope: float = 1.0
-    """The same two links away."""
+    far_slope: float = 1.4
+    """For hits two links away. Misses count as much against. One link away, the field says it all."""
+    hub_discount: float = 0.5
+    """An answer counts by its item's degree to minus this power, since a hub says less of each neighbour."""
     link_spread: float = 0.6
     """How far the answers may move these slopes."""
+    level_spread: float = 0.5
+    """The same for the log odds of an average item."""
     exploration: float = 1.4
     """The Σ-optimality bonus of the most informative item, in log odds, while half the picks hit."""
 
@@ -86,9 +88,9 @@ class Constants:
     vouched_odds: float = 3
     """The odds that a source is of any use, if it agrees with the leading one, or is its rival."""
     odds_beside_links: float = 0.5
-    """The same for content where links lead, for then it mostly repeats what they say."""
+    """The same for counts of words where links lead, for then they mostly repeat what those say."""
     unvouched_odds: float = 0.03
-    """The same for a source that does not agree."""
+    """The same for any other content there, and for a source that does not agree."""
 
 
 DEFAULTS = Constants()

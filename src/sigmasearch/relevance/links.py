@@ -57,7 +57,8 @@ class NearbyAnswers:
         self._links, self._degrees = prior.links, prior.degrees
         self.standing = standard_log_degrees(prior.items)
         c = prior.constants
-        slopes = -c.near_slope, c.near_slope, -c.far_slope, c.far_slope
+        self._amounts = (self._degrees / self._degrees.mean()) ** -c.hub_discount
+        slopes = 0.0, 0.0, -c.far_slope, c.far_slope
         self.expected: tuple[float, ...] = (c.field_slope, c.degree_slope, 0.0, *slopes)
         self.spreads = tuple(c.link_spread * each for each in (c.field_slope * 0.64, 0.6, 0.5, 1, 1, 1, 1))
         self._reset()
@@ -95,11 +96,10 @@ class NearbyAnswers:
             self._heard = np.resize(self._heard, 2 * answered)
         graph = self._links.indptr, self._links.indices, self._links.data, self._degrees, self.counts
         self._read = -1 - len(answers.journal)  # Forces a reset if what follows is interrupted.
-        _hear(
-            *graph, self.standing, answers.positions, answers.values, self._answered, self.rows, self._heard
-        )
+        told = answers.positions, answers.values, self._answered
+        _hear(*graph, self._amounts, self.standing, *told, self.rows, self._heard)
         for position in list(answers.pending)[self._pending :]:
-            _count(*graph, position, 0, PENDING_AS_MISS)
+            _count(*graph, position, 0, PENDING_AS_MISS * self._amounts[position])
         self._read, self._answered, self._pending = len(answers.journal), answered, pending
 
 
@@ -132,6 +132,7 @@ def _hear(
     weights: Vector,
     degrees: Vector,
     counts: np.ndarray,
+    amounts: Vector,
     standing: np.ndarray,
     positions: Indices,
     values: Matrix,
@@ -146,7 +147,7 @@ def _hear(
             row[3 + kind] = np.sqrt(counts[kind, position])
         hit = int(values[slot, 0] > 0.5)
         heard[slot] = 2 * position + hit
-        _count(indptr, neighbours, weights, degrees, counts, position, hit, 1.0)
+        _count(indptr, neighbours, weights, degrees, counts, position, hit, amounts[position])
 
 
 @brief

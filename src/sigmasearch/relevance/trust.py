@@ -17,11 +17,12 @@ from sigmasearch.model.posterior import Posterior
 from sigmasearch.model.views.agreement import standing_of
 from sigmasearch.model.views.catalogue import is_vouched, views_of
 from sigmasearch.model.views.sources import CONTENT
+from sigmasearch.model.views.sparse_rows import counts_of
 from sigmasearch.relevance.content import ContentEvidence
 from sigmasearch.relevance.evidence import Evidence, HintEvidence
 from sigmasearch.relevance.links import LinkEvidence
 
-# The log odds of an average item, and how far the answers may move them.
+# The log odds of an average item, and how far the answers may move them without links.
 LEVEL_FROM_LINKS, LEVEL_FROM_CONTENT, LEVEL_SPREAD = -3.0, -4.3, 1.0
 # A larger collection holds more relevant items, but a smaller share of them.
 USUAL_SIZE, THINNING = 2000, 0.6
@@ -115,13 +116,14 @@ class Trust:
         """The likeliest weights, and the log evidence, when each source's prior is scaled by its factor."""
         size = len(self._posterior.prior.items)
         content_level = LEVEL_FROM_CONTENT - THINNING * math.log(size / USUAL_SIZE)
-        level, centre, spreads = content_level, [], []
+        level, level_spread, centre, spreads = content_level, LEVEL_SPREAD, [], []
         for (name, source), factor in zip(self.evidence.items(), factors.tolist(), strict=True):
             centre += [factor * weight for weight in source.expected]
             spreads += [factor**0.5 * spread for spread in source.spreads]
             if name == "links":
                 level += factor**2 * (LEVEL_FROM_LINKS - content_level)
-        prior = np.array([[level, *centre], [LEVEL_SPREAD, *spreads]])
+                level_spread += factor**2 * (self._posterior.prior.constants.level_spread - LEVEL_SPREAD)
+        prior = np.array([[level, *centre], [level_spread, *spreads]])
         known = self._known
         return fit_logistic(self._features[known:], self._labels[known:], prior[0], prior[1])
 
@@ -168,6 +170,8 @@ def _expectations(posterior: Posterior, names: tuple[str, ...], has_query: bool)
         standing = standing_of(items, constants)
         leader = standing.leader.name
         leader = leader if leader in names else names[0]  # A `Blend` may leave the leading source out.
+        # Of two rivals one is probably useless, and either may be the one.
+        leader_odds = constants.vouched_odds if standing.rival else LEADER_ODDS
         rows = []
         for name in names:
             view = views[name]
@@ -176,14 +180,16 @@ def _expectations(posterior: Posterior, names: tuple[str, ...], has_query: bool)
             elif not is_vouched(items, view, constants):
                 odds = constants.unvouched_odds
             elif leader == "links" and view.kind in (*CONTENT, "linked content"):
-                odds = constants.odds_beside_links
+                # Words tell an item's subject. Measurements can follow the links and say nothing of it.
+                has_words = view.kind != "columns" and counts_of(items) is not None
+                odds = constants.odds_beside_links if has_words else constants.unvouched_odds
             else:
                 odds = constants.vouched_odds
             is_strong = view.kind == "hint" or (
                 leader != "links" and view.kind in ("links", "linked content")
             )
             strength = constants.strength if is_strong else constants.other_strength
-            rows.append((1.0, LEADER_ODDS) if name == leader else (strength, odds))
+            rows.append((1.0, leader_odds) if name == leader else (strength, odds))
         return _Expectations(*np.array(rows).T)
 
     return items.derived(("expectations", names, has_query, constants), compute)

@@ -44,7 +44,8 @@ class Informative(_LearningRule):
 class Decisive(_LearningRule):
     """Prefer informative items whose class is in doubt: `Informative` × exp(−focus · margin / mean margin).
 
-    Margins count once there are two answers per class; before that they mean little.
+    Margins count once there are two answers per class; before that they mean little. From then on the field
+    counts in the picks as much as the answers have let it count in the predictions.
 
     Args:
         focus: How strongly doubt counts. At 0 the rule ignores the answers.
@@ -57,10 +58,13 @@ class Decisive(_LearningRule):
         check_number("focus", self.focus, least=0)
 
     def score(self, posterior: Posterior) -> Vector:
-        scores = Informative().score(posterior)
         if len(posterior.answers) < 2 * len(posterior.baseline):
-            return scores
-        classes = class_scores(posterior) if steering_field(posterior) else own_scores(posterior)
+            return Informative().score(posterior)
+        if steering_field(posterior):
+            classes = class_scores(posterior)
+            scores = with_field(posterior, VOptimal().score(posterior), classes.field_share)
+        else:
+            classes, scores = own_scores(posterior), Informative().score(posterior)
         gaps = margins(classes.scores)
         return scores * np.exp(-self.focus / (gaps.mean() + 1e-12) * gaps)
 

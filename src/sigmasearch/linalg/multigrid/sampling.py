@@ -26,7 +26,7 @@ from sigmasearch.linalg.multigrid.simd import get, put, row_times
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 from sigmasearch.linalg.threads import in_parallel
 
-SAMPLE_TOLERANCE = 5e-3  # The bias that it leaves is of about its square.
+SAMPLE_TOLERANCE = 1e-3  # Any looser, and a lattice's variances come out too low.
 WANTED_ERROR, AMPLE_SAMPLES = 0.02, 256
 REGION_TOLERANCE = 1e-6
 _SIGNS = 1 - 2.0 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)  # Eight for each byte.
