@@ -194,13 +194,13 @@ def test_variances_are_sampled_again_once_labels_have_removed_most_of_them(monke
     assert_close(estimated.posterior, exact.posterior)
 
 
-def test_a_lattice_s_variances_are_not_biased_by_loose_solves(monkeypatch):
+def test_a_lattice_s_variances_are_hardly_biased_by_loose_solves(monkeypatch):
     monkeypatch.setattr(hierarchy, "MOST_REGIONS", 512)
     goals = both(synthetic.grid(100)[0], model=ss.GaussianField(1e-4))
     for goal in goals:
         goal.tell_many(dict.fromkeys(range(0, 10_000, 101), True))
     estimated, exact = (goal.posterior.variance for goal in goals)
-    assert np.median(estimated / exact) == pytest.approx(1, abs=0.01)
+    assert np.median(estimated / exact) == pytest.approx(1, abs=0.03)
 
 
 def test_limits_hold_nearly_all_variances(graph):

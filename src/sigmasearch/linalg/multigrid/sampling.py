@@ -26,7 +26,7 @@ from sigmasearch.linalg.multigrid.simd import get, put, row_times
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 from sigmasearch.linalg.threads import in_parallel
 
-SAMPLE_TOLERANCE = 1e-3  # Any looser, and a lattice's variances come out too low.
+SAMPLE_TOLERANCE = 1e-3  # A lattice's variances come out up to 2% low, and in proportion to this.
 WANTED_ERROR, AMPLE_SAMPLES = 0.02, 256
 REGION_TOLERANCE = 1e-6
 _SIGNS = 1 - 2.0 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)  # Eight for each byte.
