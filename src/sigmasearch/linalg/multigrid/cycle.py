@@ -9,7 +9,8 @@ import numpy as np
 from sigmasearch.arrays import Matrix, Vector
 from sigmasearch.errors import ConvergenceError
 from sigmasearch.linalg.multigrid import simd, sweeps
-from sigmasearch.linalg.multigrid.hierarchy import Level, sums_by
+from sigmasearch.linalg.multigrid.hierarchy import Level
+from sigmasearch.linalg.multigrid.matrices import sums_by
 from sigmasearch.linalg.multigrid.sweeps import Sweeper
 
 MOST_ITERATIONS = 3000

@@ -9,7 +9,7 @@ import numpy as np
 
 from sigmasearch.arrays import Indices, Vector
 from sigmasearch.linalg.compiled import kernel
-from sigmasearch.linalg.multigrid.hierarchy import NODE_WORK, Rows
+from sigmasearch.linalg.multigrid.matrices import NODE_WORK, Rows
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 
 REGION_TOLERANCE = 1e-6

@@ -14,14 +14,8 @@ from sigmasearch import progress
 from sigmasearch.arrays import Indices, Matrix, Vector
 from sigmasearch.linalg.compiled import kernel
 from sigmasearch.linalg.multigrid import simd, sweeps
-from sigmasearch.linalg.multigrid.hierarchy import (
-    Rows,
-    as_rows,
-    build_hierarchy,
-    membership,
-    summed_by_group,
-    without_diagonal,
-)
+from sigmasearch.linalg.multigrid.hierarchy import build_hierarchy
+from sigmasearch.linalg.multigrid.matrices import Rows, as_rows, membership, summed_by_group, without_diagonal
 from sigmasearch.linalg.multigrid.simd import get, put, row_times
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 from sigmasearch.linalg.threads import in_parallel

@@ -10,7 +10,8 @@ from sigmasearch.arrays import Indices, Mask, Matrix, Vector
 from sigmasearch.linalg.compiled import kernel
 from sigmasearch.linalg.multigrid import simd, sweeps
 from sigmasearch.linalg.multigrid.cycle import Multigrid
-from sigmasearch.linalg.multigrid.hierarchy import Hierarchy, sums_by
+from sigmasearch.linalg.multigrid.hierarchy import Hierarchy
+from sigmasearch.linalg.multigrid.matrices import sums_by
 from sigmasearch.linalg.multigrid.simd import get, put
 from sigmasearch.linalg.threads import in_parallel
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from sigmasearch.arrays import Indices, Matrix, Vector
 from sigmasearch.linalg.compiled import kernel
-from sigmasearch.linalg.multigrid.hierarchy import CHUNK_WORK, Level, Rows, Stages
+from sigmasearch.linalg.multigrid.hierarchy import CHUNK_WORK, Level, Stages
+from sigmasearch.linalg.multigrid.matrices import Rows
 from sigmasearch.linalg.multigrid.simd import get, put, row_times, zero, zeros
 from sigmasearch.linalg.threads import in_parallel
 

@@ -155,6 +155,8 @@ class IterativeConditional:
         return True
 
     def replay(self, observations: Mapping[int, Observation]) -> None:
+        if len(observations) < UPDATES_PER_POLISH:
+            self.means  # noqa: B018  # Read now, they follow the few columns and need no solve of their own.
         with progress.task("Learning from the labels", len(observations)) as advance:
             for position in self.in_blocks(list(observations)):
                 self._observe(position, None, observations[position])

@@ -10,7 +10,7 @@ from sigmasearch.arrays import Matrix, Vector
 from sigmasearch.linalg.compiled import kernel
 from sigmasearch.linalg.memory import require_memory
 from sigmasearch.linalg.multigrid import simd
-from sigmasearch.linalg.multigrid.hierarchy import sums_by
+from sigmasearch.linalg.multigrid.matrices import sums_by
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 from sigmasearch.model.field.iterative.variances import MARGIN_ABOVE
 

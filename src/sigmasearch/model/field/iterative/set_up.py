@@ -8,7 +8,8 @@ from scipy import sparse
 
 from sigmasearch.arrays import Arrays, Vector
 from sigmasearch.collection.cache import ArrayCache
-from sigmasearch.linalg.multigrid.hierarchy import NODE_WORK, Hierarchy, build_hierarchy
+from sigmasearch.linalg.multigrid.hierarchy import Hierarchy, build_hierarchy
+from sigmasearch.linalg.multigrid.matrices import NODE_WORK
 from sigmasearch.linalg.multigrid.sampling import AMPLE_SAMPLES, estimate_diagonal
 from sigmasearch.linalg.multigrid.solver import IterativeSolver
 
@@ -62,11 +63,11 @@ class SetUp:
         size = len(ground)
         self.ground, self.scale, self._cache = ground, scale, cache
         self.squared_scale = np.ones(size) if scale is None else scale**2
-        self.tolerance = next(each for most, each in TOLERANCES if _work(size, links.nnz) <= most)
+        work = _work(size, links.nnz)
+        self.tolerance = next(each for most, each in TOLERANCES if work <= most)
         self.lane_type = (
             np.float32 if _single_precision_will_do(links, ground, self.tolerance) else np.float64
         )
-        work = _work(size, links.nnz)
         self.push_work = int(PUSHED_SHARE * work) if work > PUSHED_FROM else 0
         # An error adds up residual / degree along a walk, which takes about degree / ground steps.
         self.push_limit = PUSHED_ERROR * ground.sum() / (ground.sum() + links.data.sum())
